@@ -1,0 +1,3 @@
+from dichotome.cli import main
+
+main(prog_name="dichotome")

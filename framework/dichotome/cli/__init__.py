@@ -1,0 +1,57 @@
+"""The command line. Each command is the `command` of the module of its name, imported when it is used."""
+
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from dichotome.errors import DichotomeError, Notice, did_you_mean
+
+COMMANDS = (
+    *("fit", "predict", "evaluate", "cv", "metrics", "explain", "export", "schema"),
+    *("check", "experiment", "compare", "plugins"),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in COMMANDS:
+            ctx.fail(f"No such command {cmd_name!r}.{did_you_mean(cmd_name, COMMANDS)}")
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", Notice)
+            shown: set[str] = set()
+
+            def show(message: Warning | str, *details: Any, **more: Any) -> None:
+                if str(message) not in shown:
+                    shown.add(str(message))
+                    click.echo(f"Note: {message}", err=True)
+
+            warnings.showwarning = show
+            try:
+                return super().invoke(ctx)
+            except DichotomeError as error:
+                if os.environ.get("DICHOTOME_TRACEBACK"):
+                    raise
+                click.echo(f"Error: {error}", err=True)
+                sys.exit(2)
+            except KeyboardInterrupt:
+                click.echo("\nStopped.", err=True)
+                sys.exit(130)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="dichotome")
+def main() -> None:
+    """Grow, explain, score and export decision trees."""

@@ -1,0 +1,30 @@
+import click
+
+from dichotome.cli.options import growing
+from dichotome.errors import plural
+from dichotome.model.learner import Learner
+from dichotome.model.storage import save, serializer_for
+from dichotome.sample import Sample
+
+_MOST_LINES = 200
+
+
+@click.command("fit")
+@click.option("-o", "--output", metavar="TREE", help="Save the tree. The suffix picks the format.")
+@click.option("--full", is_flag=True, help=f"Print the whole tree, even past {_MOST_LINES} lines.")
+@growing
+def command(data: str, sample: Sample, learner: Learner, output: str | None, full: bool) -> None:
+    """Grow a tree from DATA and print it."""
+    serializer = serializer_for(output) if output else None
+    tree = learner.fit(sample)
+    if output:
+        save(tree, output, serializer)
+    depth = tree.depth
+    if not full and len(tree.depths) > _MOST_LINES:
+        depth = max(int(sorted(tree.depths.tolist())[_MOST_LINES]) - 1, 1)
+    click.echo(tree.text(depth))
+    if depth < tree.depth:
+        hidden = plural(int((tree.depths > depth).sum()), "deeper node")
+        click.echo(f"Shown to depth {depth}; '...' stands for {hidden}. Pass --full to print them.")
+    if output:
+        click.echo(f"Saved the tree to {output}.", err=True)

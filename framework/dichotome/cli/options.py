@@ -1,0 +1,126 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dichotome.cli.reading import reading
+from dichotome.errors import FileError, OptionError
+from dichotome.grow.settings import MISSING_RULES, SELECTIONS, SPLITS, TIES
+from dichotome.model.learner import OPTIONS, configure
+from dichotome.model.prepare import prepare
+from dichotome.registry import load_plugin
+
+Command = Callable[..., Any]
+
+
+def _load_plugins(context: click.Context, option: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        load_plugin(path)
+
+
+plugin_option = click.option(
+    "--plugin",
+    metavar="FILE.py",
+    multiple=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_load_plugins,
+    help="Load a plugin file. Repeatable.",
+)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
+
+
+def refuse_overwrite(output: str | None, *inputs: str) -> None:
+    """Stop before an output replaces one of the command's own inputs."""
+    if (
+        output
+        and Path(output).is_file()
+        and any(Path(p).is_file() and Path(p).samefile(output) for p in inputs)
+    ):
+        raise FileError(
+            f"{output} is also an input, and writing to it would destroy it. Choose another name."
+        )
+
+
+def _number(text: str) -> object:
+    """'none' or a number. Anything else is passed on, for the option's own check to refuse."""
+    if text.lower() == "none":
+        return None
+    try:
+        return int(text) if text.lstrip("-").isdecimal() else float(text)
+    except ValueError:
+        return text
+
+
+def _class_weight(settings: tuple[str, ...]) -> object:
+    if settings == ("balanced",):
+        return "balanced"
+    pairs = [setting.rpartition("=") for setting in settings]
+    if not all(equals for _, equals, _ in pairs):
+        raise OptionError(
+            "Write --class-weight balanced, or --class-weight CLASS=WEIGHT once for each class."
+        )
+    return {label: _number(weight) for label, _, weight in pairs}
+
+
+_NUMBERS = ("max_depth", "min_leaf", "min_split", "min_gain", "seed", "threads")
+
+_GROWING = (
+    click.argument("data"),
+    click.option("--target", metavar="COLUMN", help="The class column.  [default: the last]"),
+    click.option(
+        "--nominal", metavar="COLUMN", multiple=True, help="Make each value a category. Repeatable."
+    ),
+    click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out. Repeatable."),
+    click.option(
+        "--keep", metavar="COLUMN", multiple=True, help="Use a column that looks like an identifier."
+    ),
+    click.option("--weights", metavar="COLUMN", help="A column of row weights."),
+    click.option(
+        "--preset", metavar="NAME", help="id3, c45 or cart; it sets the options below.  [default: id3]"
+    ),
+    click.option(
+        "--criterion", metavar="NAME[:P=V]", help="The split criterion, such as gini or tsallis:q=0.5."
+    ),
+    click.option("--splits", metavar="|".join(SPLITS), help="How nominal columns are split."),
+    click.option("--selection", metavar="|".join(SELECTIONS), help="How the winning split is chosen."),
+    click.option("--missing", metavar="|".join(MISSING_RULES), help="Where rows with missing values go."),
+    click.option(
+        "--pruner", metavar="NAME[:P=V]", help="A pruner, such as cost_complexity:cp=0.02, or none."
+    ),
+    click.option("--collapse/--no-collapse", default=None, help="Undo subtrees that save no training error."),
+    click.option("--max-depth", metavar="N|none", help="The most tests on a path."),
+    click.option("--min-leaf", metavar="WEIGHT", help="The least weight of a branch."),
+    click.option("--min-split", metavar="WEIGHT", help="The least weight of a node that is split."),
+    click.option("--min-gain", metavar="SCORE|none", help="The score that a split must exceed."),
+    click.option("--class-weight", metavar="balanced|CLASS=WEIGHT", multiple=True, help="Weigh the classes."),
+    click.option("--ties", metavar="|".join(TIES), help="Which of equally good columns wins."),
+    click.option("--seed", metavar="N", help="The seed of folds, pruners and random ties.  [default: 0]"),
+    click.option("--threads", metavar="N", help="Threads for a large table.  [default: every core]"),
+)
+
+
+def growing(function: Command) -> Command:
+    """Give a command DATA and the options of `fit`. It receives `data` (the path), `sample` and `learner`."""
+
+    @functools.wraps(function)
+    def resolved(data: str, read: Callable[..., Any], **given: Any) -> Any:
+        options = {name: value for name in OPTIONS if (value := given.pop(name)) not in (None, ())}
+        options |= {name: _number(options[name]) for name in _NUMBERS if name in options}
+        if "class_weight" in options:
+            options["class_weight"] = _class_weight(options["class_weight"])
+        learner = configure(given.pop("preset"), **options)
+        refuse_overwrite(given.get("output"), data)
+        columns = {name: given.pop(name) for name in ("target", "weights", "nominal", "ignore", "keep")}
+        table = read(data, nominal=columns["nominal"], ignore=columns["ignore"])
+        return function(data=data, sample=prepare(table, **columns), learner=learner, **given)
+
+    command = plugin_option(reading(resolved))
+    for option in reversed(_GROWING):
+        command = option(command)
+    return command

@@ -1,0 +1,53 @@
+import inspect
+import json
+from typing import Any
+
+import click
+
+from dichotome.cli.options import json_option, plugin_option
+from dichotome.contracts.offer import Offer
+from dichotome.contracts.preset import Preset
+from dichotome.registry import HOOKS, registry
+
+
+@click.command("plugins")
+@json_option
+@plugin_option
+def command(as_json: bool) -> None:
+    """List what is installed, from where, and with which parameters."""
+    listed = {
+        hook.removeprefix("dichotome_"): [_entry(record) for record in registry().installed(kind)]
+        for hook, kind in HOOKS.items()
+    }
+    if as_json:
+        click.echo(json.dumps({**listed, "problems": registry().problems}, indent=2))
+        return
+    for heading, entries in listed.items():
+        click.secho(heading.capitalize(), bold=True)
+        width = max((len(entry["name"]) for entry in entries), default=0)
+        for entry in entries:
+            click.echo(f"  {entry['name']:{width}}  {entry['description']} [{entry['plugin']}]")
+            for detail in entry["details"]:
+                click.echo(f"  {'':{width}}    {detail}")
+        click.echo()
+    for problem in registry().problems:
+        click.echo(f"Problem: {problem}")
+
+
+def _entry(record: Offer | Preset) -> dict[str, Any]:
+    if isinstance(record, Preset):
+        details = [", ".join(f"{name}={value}" for name, value in record.options.items())]
+    else:
+        details = [
+            name
+            + ("" if default is inspect.Parameter.empty else f"={default}")
+            + (f" ({record.allowed[name]})" if name in record.allowed else "")
+            for name, default in record.parameters.items()
+        ]
+        details += record.details()
+    return {
+        "name": record.name,
+        "plugin": record.plugin,
+        "description": record.description,
+        "details": details,
+    }

@@ -1,0 +1,21 @@
+"""Hints to the compiler. Uncompiled, they change nothing."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dichotome.arrays import Floats
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def lean(function: F) -> F:
+    """Mark a function that creates no array or list: it is compiled without reference counting."""
+    function.__dict__["numba_options"] = {"_nrt": False}
+    return function
+
+
+def scratch(size: int) -> Floats:
+    """A short uninitialised array, on the stack when compiled. Do not return it, or ask in a loop."""
+    return np.empty(size)

@@ -1,0 +1,3 @@
+"""The confusion matrix."""
+
+__all__: list[str] = []

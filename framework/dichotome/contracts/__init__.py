@@ -1,0 +1,1 @@
+"""The frozen records that plugins hand over, one module for each kind."""

@@ -1,0 +1,80 @@
+"""What Dichotome raises for bad input, and how it tells the user about a choice it made."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+
+
+class DichotomeError(Exception):
+    """A fault that the user can mend. The message says what, where and what to do."""
+
+
+class DataError(DichotomeError, ValueError):
+    """The data cannot be read or used as asked."""
+
+
+class OptionError(DichotomeError, ValueError):
+    """An option, a parameter or a combination of them makes no sense."""
+
+
+class UnknownNameError(OptionError, LookupError):
+    """No plugin offers anything of that name."""
+
+
+class PluginError(DichotomeError, RuntimeError):
+    """A plugin failed to load, clashes with another, or broke its contract."""
+
+
+class CriterionError(PluginError, ValueError):
+    """A criterion raised, or returned something other than a finite number."""
+
+
+class FormatError(DichotomeError, ValueError):
+    """A stored tree or result is damaged, or in a format that this version cannot read."""
+
+
+class ExportError(DichotomeError, ValueError):
+    """The target format cannot hold this tree exactly."""
+
+
+class FileError(DichotomeError, OSError):
+    """A file cannot be opened or written."""
+
+
+class MissingExtraError(DichotomeError, ImportError):
+    """An optional dependency is not installed."""
+
+
+class Notice(UserWarning):
+    """A choice made on the user's behalf. The command line prints these to standard error."""
+
+
+def notify(message: str) -> None:
+    """Issue a `Notice`, attributed to the first caller outside Dichotome."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] in _OWN_PACKAGES:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, Notice, stacklevel=level)
+
+
+_OWN_PACKAGES = ("dichotome", "dichotome_plugins")
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, with a space before it, that offers the nearest known name; or nothing."""
+    folded = {other.casefold(): other for other in known}
+    close = difflib.get_close_matches(name.casefold(), folded, n=1)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def listing(names: Iterable[object], most: int = 30) -> str:
+    """Names for a message, on one line, cut short when there are many."""
+    texts = [text if text.isprintable() else repr(text) for text in map(str, names)]
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + more
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    """'1 row', '2 rows'."""
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

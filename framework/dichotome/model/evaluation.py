@@ -1,0 +1,3 @@
+"""Scoring predictions, through metric plugins."""
+
+__all__: list[str] = []

@@ -1,0 +1,39 @@
+"""Saving and loading trees, through serializer plugins."""
+
+from dichotome.contracts.serializer import Serializer
+from dichotome.errors import FormatError, PluginError, listing
+from dichotome.files import PathLike, read_file, write_file
+from dichotome.registry import find, installed, registry
+from dichotome.tree import Tree
+
+
+def export(tree: Tree, format: str | Serializer = "json") -> str | bytes:
+    """The tree in a format, such as 'json' or 'sql:dialect=duckdb'."""
+    serializer = find(Serializer, format)
+    content = serializer(tree)
+    if not isinstance(content, str | bytes):
+        raise PluginError(
+            f"{serializer.title} returned a {type(content).__name__}. It must return str or bytes."
+        )
+    return content
+
+
+def save(tree: Tree, path: PathLike, format: str | Serializer | None = None) -> None:
+    """Write the tree to a file. The file's suffix picks the serializer, unless `format` names one."""
+    write_file(path, export(tree, serializer_for(path, format)))
+
+
+def load(path: PathLike, format: str | Serializer | None = None) -> Tree:
+    """Read a tree that `save` wrote. Loading never runs code."""
+    serializer = serializer_for(path, format)
+    if serializer.load is None:
+        readable = listing(record.name for record in installed(Serializer) if record.load)
+        raise FormatError(f"{path}: the {serializer.name} format cannot be read back. These can: {readable}.")
+    try:
+        return serializer.load(read_file(path))
+    except FormatError as error:
+        raise FormatError(f"{path}: {error}") from error
+
+
+def serializer_for(path: PathLike, format: str | Serializer | None = None) -> Serializer:
+    return registry().for_suffix(Serializer, path) if format is None else find(Serializer, format)

@@ -1,0 +1,131 @@
+"""One typed column, and how its values are matched to those that a tree knows."""
+
+from collections.abc import Callable, Hashable, Iterable
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Array, Floats
+from dichotome.errors import DataError
+from dichotome.table.labels import Label, LabelType, label_text, parse_label
+
+MISSING = -1
+"""The code of a missing category."""
+
+UNSEEN = -2
+"""The code of a category that the feature does not list."""
+
+
+@attrs.frozen
+class Feature:
+    """What a tree knows of a column: its name and, if it is nominal, its categories."""
+
+    name: str
+    categories: tuple[str, ...] | None = attrs.field(default=None, converter=attrs.converters.optional(tuple))
+
+
+@attrs.frozen(eq=False)
+class Column:
+    name: str
+    values: Array
+    """Numeric: float64, NaN where missing. Nominal: int32 positions in `categories`, -1 where missing."""
+    categories: tuple[str, ...] | None = None
+    """None for a numeric column. Sorted by code point, unless `ordered`."""
+    label_type: LabelType = "string"
+    """The type in which the values were given."""
+    ordered: bool = False
+    declared: bool = False
+    """The user asked for this column to be nominal, so it is never taken for an identifier or a measurement."""
+    cells: Any = None
+    """For a column from a file: its cells as text (None where missing), in a polars Series."""
+
+    @classmethod
+    def from_codes(cls, name: str, codes: Array, texts: Iterable[str], **details: Any) -> Self:
+        """A nominal column from positions in `texts` (-1 where missing), which may repeat, in any order."""
+        texts = list(texts)
+        categories = tuple(sorted(set(texts)))
+        position = {text: code for code, text in enumerate(categories)}
+        recode = np.array([*(position[text] for text in texts), MISSING], dtype=np.int32)
+        return cls(name, recode[codes], categories, **details)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def nominal(self) -> bool:
+        return self.categories is not None
+
+    @property
+    def missing(self) -> Array:
+        return self.values < 0 if self.nominal else np.isnan(self.values)
+
+    @property
+    def feature(self) -> Feature:
+        return Feature(self.name, self.categories)
+
+    def to_list(self) -> list[Label | None]:
+        """The values in the type they were given in, None where missing."""
+        if self.categories is None:
+            kind = int if self.label_type == "integer" else float
+            return [kind(value) if value == value else None for value in self.values.tolist()]
+        labels = [*(parse_label(text, self.label_type) for text in self.categories), None]
+        return [labels[code] for code in self.values.tolist()]
+
+    def take(self, rows: Array) -> "Column":
+        """The rows at these positions."""
+        cells = None if self.cells is None else self.cells[rows]
+        return Column(
+            self.name, self.values[rows], self.categories, self.label_type, self.ordered, self.declared, cells
+        )
+
+    def as_nominal(self) -> "Column":
+        """Each distinct value as a category."""
+        if self.nominal:
+            return self
+        known = np.flatnonzero(~self.missing)
+        numbers, inverse = np.unique(self.values[known], return_inverse=True)
+        codes = np.full(len(self), MISSING)
+        codes[known] = inverse
+        texts = [label_text(int(x) if self.label_type == "integer" else x) for x in numbers.tolist()]
+        return Column.from_codes(self.name, codes, texts, label_type=self.label_type, cells=self.cells)
+
+    def encode(self, feature: Feature) -> Array:
+        """The values as the feature wants them: numbers, or codes with MISSING and UNSEEN."""
+        if feature.categories is None:
+            return self._numbers()
+        if feature.categories == self.categories:
+            return self.values
+        column = self.as_nominal()
+        exact = {text: code for code, text in enumerate(feature.categories)}
+        key = self._loose_key()
+        loose: dict[Hashable, int] = {}
+        for text, code in exact.items():
+            loose[key(text)] = UNSEEN if key(text) in loose else code
+        recode = [exact.get(text, loose.get(key(text), UNSEEN)) for text in column.categories or ()]
+        return np.array([*recode, MISSING], dtype=np.int32)[column.values]
+
+    def _loose_key(self) -> Callable[[str], Hashable]:
+        """What two spellings must share to be one category, where there is no exact match."""
+        if self.label_type in ("integer", "float"):
+            return _number_or_text
+        return str.casefold if self.label_type == "boolean" else str
+
+    def _numbers(self) -> Floats:
+        if self.categories is None:
+            return self.values
+        numbers = [_number_or_text(text) for text in self.categories]
+        for code, number in enumerate(numbers):
+            if isinstance(number, str) and (rows := np.flatnonzero(self.values == code)).size:
+                raise DataError(
+                    f"Row {rows[0] + 1}, column {self.name!r}: {number!r} is not a number, but the tree "
+                    "needs numbers there. Correct the value, or leave it empty."
+                )
+        return np.array([*(np.nan if isinstance(x, str) else x for x in numbers), np.nan])[self.values]
+
+
+def _number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text

@@ -1,0 +1,142 @@
+"""Tables from what Python users hold: pandas and polars frames, dicts of columns and 2-D arrays.
+
+Neither frame library is imported unless the user has handed over one of its objects.
+"""
+
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Array
+from dichotome.errors import DataError
+from dichotome.table.column import MISSING, Column
+from dichotome.table.labels import LabelType, label_text
+from dichotome.table.table import Table
+
+_EXACT_INTEGERS = 2**53
+
+
+def as_table(data: Any) -> Table:
+    """The data as a `Table`. The columns of an array are called x0, x1 and so on."""
+    if isinstance(data, Table):
+        return data
+    if _library(data) == "polars" and hasattr(data, "get_columns"):
+        return Table([as_column(series, series.name) for series in data.get_columns()])
+    if isinstance(data, Mapping) or (_library(data) == "pandas" and data.ndim == 2):
+        return Table([as_column(values, str(name)) for name, values in data.items()])
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return Table([as_column(data[:, j], f"x{j}") for j in range(data.shape[1])], len(data))
+    advice = "Read a file with read_table" if isinstance(data, str | os.PathLike) else "Convert it first"
+    raise DataError(
+        f"A {type(data).__name__} is not a table. {advice}: a table is the result of read_table, "
+        "a pandas or polars frame, a dict of columns or a 2-D array."
+    )
+
+
+def as_column(values: Any, name: str) -> Column:
+    """A sequence as a `Column`: numeric if every value is a number, else nominal. None and NaN are missing."""
+    if isinstance(values, Column):
+        return attrs.evolve(values, name=name)
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise DataError(f"Column {name!r} is a single {type(values).__name__}. Give a list of values.")
+    if getattr(values, "ndim", 1) != 1:
+        raise DataError(
+            f"Column {name!r} has {getattr(values, 'ndim', 0)} dimensions. Give one value per row."
+        )
+    if _library(values) == "pandas":
+        return _from_pandas(values, name)
+    if _library(values) == "polars":
+        return _from_polars(values, name)
+    if isinstance(values, np.ma.MaskedArray):
+        return _from_objects(values.tolist(), name)
+    if isinstance(values, np.ndarray):
+        return _from_array(values, name)
+    return _from_objects(list(values), name)
+
+
+def _library(value: object) -> str:
+    found = {kind.__module__.partition(".")[0] for kind in type(value).__mro__} & {"pandas", "polars"}
+    return found.pop() if found else ""
+
+
+def _from_array(values: Array, name: str) -> Column:
+    kind = values.dtype.kind
+    if kind == "f":
+        return Column(name, values.astype(np.float64, copy=False), label_type="float")
+    if kind in "iu" and max(-int(values.min(initial=0)), int(values.max(initial=0))) < _EXACT_INTEGERS:
+        return Column(name, values.astype(np.float64), label_type="integer")
+    if kind == "b":
+        return Column(name, values.astype(np.int32), ("false", "true"), label_type="boolean")
+    return _from_objects(values.tolist(), name)
+
+
+def _from_pandas(series: Any, name: str) -> Column:
+    import pandas as pd
+
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        categorical = pd.Categorical(series)
+        return _categorical(name, categorical.codes, categorical.categories.tolist(), categorical.ordered)
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiub":
+        return _from_array(series.to_numpy(), name)
+    if isinstance(series.dtype, pd.StringDtype):
+        codes, texts = series.factorize()
+        return Column.from_codes(name, codes, texts.tolist())
+    return _from_objects(series.to_numpy(dtype=object, na_value=None).tolist(), name)
+
+
+def _from_polars(series: Any, name: str) -> Column:
+    import polars as pl
+
+    if isinstance(series.dtype, pl.Enum):
+        codes = series.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
+        return _categorical(name, codes, series.dtype.categories.to_list(), ordered=True)
+    if series.dtype in (pl.String, pl.Categorical):
+        texts = series.cast(pl.String).drop_nulls().unique()
+        codes = series.cast(pl.String).cast(pl.Enum(texts)).to_physical().cast(pl.Int32).fill_null(MISSING)
+        return Column.from_codes(name, codes.to_numpy(), texts.to_list())
+    if series.dtype.is_float() or (series.dtype.is_integer() and not series.has_nulls()):
+        return _from_array(series.to_numpy(), name)
+    return _from_objects(series.to_list(), name)
+
+
+def _categorical(name: str, codes: Array, labels: list[Any], ordered: bool) -> Column:
+    texts, label_type = tuple(map(label_text, labels)), _label_type(set(map(type, labels)))
+    if ordered:
+        return Column(name, codes.astype(np.int32), texts, label_type, ordered=True, declared=True)
+    return Column.from_codes(name, codes, texts, label_type=label_type, declared=label_type != "string")
+
+
+def _from_objects(values: list[Any], name: str) -> Column:
+    try:
+        distinct = dict.fromkeys(values, MISSING)
+    except TypeError as error:
+        raise DataError(
+            f"Column {name!r} holds something that is neither a number nor text ({error}). "
+            "Give one plain value per row."
+        ) from error
+    known = [value for value in distinct if not _is_missing(value)]
+    distinct.update(zip(known, range(len(known)), strict=True))
+    codes = np.fromiter(map(distinct.__getitem__, values), dtype=np.int32, count=len(values))
+    label_type = _label_type(set(map(type, known)))
+    if label_type == "float" or (label_type == "integer" and max(map(abs, known)) < _EXACT_INTEGERS):
+        return Column(name, np.array([*known, np.nan], dtype=np.float64)[codes], label_type=label_type)
+    return Column.from_codes(name, codes, map(label_text, known), label_type=label_type)
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def _label_type(kinds: set[type]) -> LabelType:
+    if not kinds:
+        return "float"
+    if all(issubclass(kind, bool | np.bool_) for kind in kinds):
+        return "boolean"
+    if any(issubclass(kind, bool) or not issubclass(kind, numbers.Real | Decimal) for kind in kinds):
+        return "string"
+    return "integer" if all(issubclass(kind, numbers.Integral) for kind in kinds) else "float"

@@ -1,0 +1,37 @@
+"""Categories and classes are kept as text, with a note of the type to give back."""
+
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from dichotome.arrays import Array
+
+Label: TypeAlias = str | int | float | bool
+LabelType: TypeAlias = Literal["string", "integer", "float", "boolean"]
+
+
+def label_text(value: object) -> str:
+    """The one spelling of a value: 2 and 2.0 are both '2', and True is 'true'."""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating):
+        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else repr(float(value))
+    return str(value)
+
+
+def parse_label(text: str, label_type: LabelType) -> Label:
+    """The inverse of `label_text`. Raises ValueError for text that is not of the type."""
+    if label_type == "boolean":
+        return bool(("false", "true").index(text))
+    if label_type == "integer":
+        return int(text)
+    return float(text) if label_type == "float" else text
+
+
+def label_array(labels: Sequence[Label]) -> Array:
+    """Labels as an array that keeps their type: NumPy would pad text and round huge integers."""
+    plain = not any(
+        isinstance(label, str) or (isinstance(label, int) and abs(label) >= 2**63) for label in labels
+    )
+    return np.array(labels, dtype=None if plain else object)

@@ -1,0 +1,36 @@
+"""ID3, C4.5 and CART, as choices of the engine's parts."""
+
+from dichotome import Preset, hookimpl
+
+ID3 = {"criterion": "information_gain", "splits": "multiway", "selection": "best", "missing": "stop"}
+
+C45 = {
+    "criterion": "information_gain",
+    "splits": "multiway",
+    "selection": "c45",
+    "missing": "blend",
+    "min_leaf": 2,
+    "collapse": True,
+    "pruner": "error_based",
+}
+
+CART = {
+    "criterion": "gini",
+    "splits": "binary",
+    "selection": "best",
+    "missing": "surrogate",
+    "min_leaf": 7,
+    "min_split": 20,
+    "min_gain": 0,
+    "max_depth": 30,
+    "pruner": "cost_complexity",
+}
+
+
+@hookimpl
+def dichotome_presets() -> list[Preset]:
+    return [
+        Preset("id3", ID3, description="ID3, unpruned, with thresholds for numeric columns."),
+        Preset("c45", C45, description="C4.5, with the defaults of Weka's J48."),
+        Preset("cart", CART, description="CART, with the defaults of R's rpart."),
+    ]

@@ -1,0 +1,1 @@
+"""The JSON Schema of tree files, and its conformance cases."""

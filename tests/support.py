@@ -1,0 +1,49 @@
+"""What the tests share: the reference data, and a way to run the command line."""
+
+import csv
+import json
+from functools import cache
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from dichotome.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+DATASETS = [
+    *("play-tennis", "contact-lenses", "car", "tic-tac-toe", "nursery", "mushroom", "vote", "soybean"),
+    *("breast-cancer", "iris", "diabetes", "glass", "credit-g", "labor", "hypothyroid", "penguins", "adult"),
+]
+
+
+def shared(name):
+    """A file of the reference data, which lies beside the checkout. The test skips where it is absent."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip("the reference data (../shared) is absent")
+    return path
+
+
+def shared_json(name):
+    return json.loads(shared(name).read_text(encoding="utf-8"))
+
+
+@cache
+def dataset(name):
+    """A reference dataset as a dict of columns, with the class last. Read without our own readers."""
+    numeric = shared_json("datasets/columns.json")[name]["numeric"]
+    with shared(f"datasets/{name}.csv").open(newline="", encoding="utf-8") as file:
+        columns = zip(*csv.reader(file), strict=True)
+        return {
+            header: [(float(cell) if header in numeric else cell) if cell else None for cell in cells]
+            for header, *cells in columns
+        }
+
+
+def run(*arguments, input=None):
+    """Run the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
+    return CliRunner().invoke(
+        main, [str(argument) for argument in arguments], input=input, catch_exceptions=False
+    )
