@@ -16,7 +16,7 @@ def read_table(path: PathLike, *, nominal: Iterable[str] = (), like: Tree | None
 
     text = {*nominal, *(f.name for f in (like.features if like else ()) if f.categories is not None)}
     columns = []
-    for cells in pl.read_csv(path, infer_schema=False).get_columns():
+    for cells in pl.read_csv(path, infer_schema=False, null_values="NA").get_columns():
         kinds = () if cells.name in text else (pl.Int64, pl.Float64)
         casts = (cells.cast(kind, strict=False) for kind in kinds)
         typed = next((cast for cast in casts if cast.null_count() == cells.null_count()), cells)
