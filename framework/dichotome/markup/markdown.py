@@ -1,0 +1,12 @@
+"""Text in Markdown."""
+
+import re
+
+# An underscore inside a word starts no emphasis, and a list or a heading starts only at the start of a line.
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
+
+
+def escape_markdown(text: str) -> str:
+    """The text on one line, safe in a paragraph, a heading or a table's cell."""
+    return _NUMBERED.sub(r"\1\\\2", _SPECIAL.sub(r"\\\g<0>", " ".join(text.splitlines()).strip()))

@@ -1,0 +1,14 @@
+"""Colours that readers with any common form of colour blindness can tell apart."""
+
+INK, MUTED, RULE, PAPER = "#1c2430", "#5b6573", "#c9ced6", "#ffffff"
+
+PALETTE = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#333333")
+"""Okabe and Ito's eight colours, with the most distinct pair first."""
+
+OTHER = "#a9afb8"
+"""For whatever is left when the palette has run out."""
+
+
+def tint(colour: str, strength: float) -> str:
+    """A '#rrggbb' colour mixed with white: white at strength 0, and itself at 1."""
+    return "#" + bytes(round(255 - (255 - part) * strength) for part in bytes.fromhex(colour[1:])).hex()

@@ -1,0 +1,41 @@
+"""A real Chromium, for tests of pages. Import both fixtures: `from tests.browser import browser, open_page`."""
+
+import shutil
+
+import pytest
+
+_QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium")
+    if program is None:
+        pytest.skip("chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = ["--no-first-run", *(f"--disable-{name}" for name in _QUIET)]
+        chromium = playwright.chromium.launch(executable_path=program, args=flags)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a local file. The test fails if the page asks for anything else, logs an error or opens a dialog."""
+    pages, faults = [], []
+
+    def open_file(path, width=1100, **options):
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+        pages.append(page)
+        own = (path.as_uri(), "data:")
+        page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    for page in pages:
+        page.close()
+    assert faults == []
