@@ -1,0 +1,155 @@
+"""Criteria that are the drop in an impurity, from a node to the weighted mean of its branches."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from dichotome import Allowed, Counts, Criterion, entropy, impurity_drop
+from dichotome_plugins.criteria.margins import total
+from dichotome_plugins.criteria.properties import CONCAVE_DROP
+
+
+def criteria() -> list[Criterion]:
+    return [
+        Criterion(
+            "information_gain",
+            information_gain,
+            CONCAVE_DROP,
+            impurity=entropy,
+            upper_bound=lambda counts: min(entropy(counts.sum(axis=0)), entropy(counts.sum(axis=1))),
+            citation="Quinlan 1986",
+        ),
+        Criterion(
+            "gini",
+            gini,
+            CONCAVE_DROP,
+            impurity=gini_impurity,
+            upper_bound=_of_even_classes(gini_impurity),
+            citation="Breiman, Friedman, Olshen and Stone 1984",
+        ),
+        Criterion(
+            "misclassification",
+            misclassification,
+            CONCAVE_DROP,
+            impurity=error_rate,
+            upper_bound=_of_even_classes(error_rate),
+            citation="Breiman, Friedman, Olshen and Stone 1984",
+        ),
+        Criterion(
+            "dkm",
+            dkm,
+            CONCAVE_DROP - {"ignores_empty_classes"},
+            impurity=dkm_impurity,
+            upper_bound=1.0,
+            max_classes=2,
+            instead="tsallis:q=0.5",
+            citation="Dietterich, Kearns and Mansour 1996",
+        ),
+        Criterion(
+            "tsallis",
+            tsallis,
+            CONCAVE_DROP,
+            allowed={"q": Allowed(above=0)},
+            impurity=tsallis_entropy,
+            upper_bound=_of_even_classes(tsallis_entropy),
+            citation="Maszczyk and Duch 2008",
+        ),
+        Criterion(
+            "renyi",
+            renyi,
+            _renyi_properties,
+            allowed={"a": Allowed(above=0)},
+            impurity=renyi_entropy,
+            upper_bound=_of_even_classes(renyi_entropy),
+            citation="Maszczyk and Duch 2008",
+        ),
+    ]
+
+
+def _of_even_classes(impurity: Callable[..., float]) -> Callable[..., float]:
+    return lambda counts, **parameters: impurity(np.ones(counts.shape[1]), **parameters)
+
+
+def _renyi_properties(a: float) -> frozenset[str]:
+    # Above 1, Renyi's entropy is not concave once there are enough classes. With two, it is up to 2.
+    if a <= 1:
+        return CONCAVE_DROP
+    lost = {"non_negative", "merging_never_gains", "convex", "boundary_cuts"}
+    return CONCAVE_DROP - lost - ({"ordered_subsets"} if a > 2 else set())
+
+
+def information_gain(counts: Counts) -> float:
+    """Bits that the branch tells about the class."""
+    return impurity_drop(counts, entropy)
+
+
+def gini(counts: Counts) -> float:
+    """The drop in the chance that two rows drawn at random differ in class."""
+    return impurity_drop(counts, gini_impurity)
+
+
+def gini_impurity(counts: Counts) -> float:
+    n = squares = 0.0
+    for count in counts:
+        n += count
+        squares += count * count
+    return 1 - squares / (n * n)
+
+
+def misclassification(counts: Counts) -> float:
+    """The drop in the share of rows outside the majority class."""
+    return impurity_drop(counts, error_rate)
+
+
+def error_rate(counts: Counts) -> float:
+    return 1 - _largest(counts) / total(counts)
+
+
+def dkm(counts: Counts) -> float:
+    """The drop in 2 sqrt(p (1 - p)), which suits unbalanced classes."""
+    return impurity_drop(counts, dkm_impurity)
+
+
+def dkm_impurity(counts: Counts) -> float:
+    return 2 * math.sqrt(counts[0] * counts[1]) / total(counts) if len(counts) > 1 else 0.0
+
+
+def tsallis(counts: Counts, q: float = 2.0) -> float:
+    """The drop in Tsallis entropy: Gini at q=2, and information gain in nats at q=1."""
+    return impurity_drop(counts, tsallis_entropy, q)
+
+
+def tsallis_entropy(counts: Counts, q: float) -> float:
+    """(1 - sum p^q) / (q - 1)."""
+    return -_mean_deformed_log(counts, total(counts), q)
+
+
+def renyi(counts: Counts, a: float = 2.0) -> float:
+    """The drop in Renyi entropy, in bits: information gain at a=1."""
+    return impurity_drop(counts, renyi_entropy, a)
+
+
+def renyi_entropy(counts: Counts, a: float) -> float:
+    """log2(sum p^a) / (1 - a), with the largest share taken out of the sum so that it cannot underflow."""
+    largest = _largest(counts)
+    mean = _mean_deformed_log(counts, largest, a)
+    rest = mean if a == 1 else math.log1p((a - 1) * mean) / (a - 1)
+    return (math.log(total(counts) / largest) - rest) / math.log(2)
+
+
+def _mean_deformed_log(counts: Counts, unit: float, q: float) -> float:
+    """The mean over rows of (x^(q-1) - 1) / (q - 1), for x = count / unit. At q=1 that is ln x."""
+    terms = 0.0
+    for count in counts:
+        if count > 0:
+            log = math.log(count / unit)
+            terms += count * (log if q == 1 else math.expm1((q - 1) * log) / (q - 1))
+    return terms / total(counts)
+
+
+def _largest(counts: Counts) -> float:
+    largest = 0.0
+    for count in counts:
+        largest = max(largest, count)
+    return largest
