@@ -1,0 +1,76 @@
+"""Writing the tree format, one node to a line."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from dichotome import Feature, Multiway, Node, Split, Threshold, Tree, label_text
+
+FORMAT = "decision-tree"
+FORMAT_VERSION = 1
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def to_json(tree: Tree) -> str:
+    """The whole tree in the documented format, which `load` reads back."""
+    fields = {
+        "format": _encode(FORMAT),
+        "format_version": _encode(FORMAT_VERSION),
+        **({} if tree.target is None else {"target": _encode(tree.target)}),
+        "classes": _encode([label_text(label) for label in tree.classes]),
+        "class_type": _encode(tree.class_type),
+        "features": _block("[]", (_encode(feature_record(feature)) for feature in tree.features)),
+        "nodes": _block("[]", (_encode(node_record(node)) for node in tree.nodes)),
+        "metadata": _block("{}", (f"{_encode(k)}: {_encode(v)}" for k, v in _plain(tree.metadata).items())),
+    }
+    return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in fields.items()) + "\n}\n"
+
+
+def _block(brackets: str, items: Iterable[str]) -> str:
+    lines = ",\n".join(f"    {item}" for item in items)
+    return f"{brackets[0]}\n{lines}\n  {brackets[1]}" if lines else brackets
+
+
+def feature_record(feature: Feature) -> dict[str, Any]:
+    if feature.categories is None:
+        return {"name": feature.name, "type": "numeric"}
+    return {"name": feature.name, "type": "nominal", "categories": list(feature.categories)}
+
+
+def node_record(node: Node) -> dict[str, Any]:
+    counts = [int(count) if count.is_integer() and count < 2**53 else count for count in node.counts]
+    if node.split is None:
+        return {"counts": counts}
+    record = {"counts": counts, "split": _split_record(node.split), "children": list(node.children)}
+    if node.surrogates:
+        record["surrogates"] = [
+            {"split": _split_record(surrogate.split), "branches": list(surrogate.branches)}
+            for surrogate in node.surrogates
+        ]
+    default = {} if node.default_branch is None else {"default_branch": node.default_branch}
+    return {**record, "on_missing": node.on_missing, **default}
+
+
+def _split_record(split: Split) -> dict[str, Any]:
+    if isinstance(split, Threshold):
+        return {"type": "threshold", "feature": split.feature, "threshold": split.threshold}
+    if isinstance(split, Multiway):
+        return {"type": "multiway", "feature": split.feature, "categories": list(split.categories)}
+    return {"type": "subset", "feature": split.feature, "groups": [list(group) for group in split.groups]}
+
+
+def _plain(value: object) -> Any:
+    """Metadata as JSON can hold it. A plugin's odd parameter must not make a tree impossible to save."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {label_text(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return getattr(value, "__name__", str(value))
