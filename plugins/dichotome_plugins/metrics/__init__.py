@@ -1,8 +1,10 @@
 """The built-in metrics."""
 
-from dichotome import hookimpl
+from dichotome import Metric, hookimpl
+from dichotome_plugins.metrics import one_class, whole
 
 
 @hookimpl
-def dichotome_metrics() -> list[object]:
-    return []
+def dichotome_metrics() -> list[Metric]:
+    accuracy, *others = whole.metrics()
+    return [accuracy, *one_class.metrics(), *others]

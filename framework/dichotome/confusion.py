@@ -1,3 +1,0 @@
-"""The confusion matrix."""
-
-__all__: list[str] = []

@@ -1,0 +1,87 @@
+"""Metrics of the whole matrix, for any number of classes.
+
+In the formulas, n rows fall in K true classes. Class k has t_k rows, p_k predictions and c_k right ones.
+"""
+
+import math
+
+import numpy as np
+
+from dichotome import ConfusionMatrix, Floats, Metric
+
+_ABOVE_CHANCE = r"n \sum_{k} c_{k} - \sum_{k} t_{k} p_{k}"
+
+
+def metrics() -> list[Metric]:
+    signed = (-1.0, 1.0)
+    spreads = r"(n^{2} - \sum_{k} t_{k}^{2}) (n^{2} - \sum_{k} p_{k}^{2})"
+    return [
+        Metric("accuracy", accuracy, trials=rows, formula=r"\frac{\sum_{k} c_{k}}{n}"),
+        Metric("balanced_accuracy", balanced_accuracy, formula=r"\frac{1}{K} \sum_{k} \frac{c_{k}}{t_{k}}"),
+        Metric("g_mean", g_mean, formula=r"(\prod_{k} \frac{c_{k}}{t_{k}})^{1/K}"),
+        Metric("mcc", mcc, range=signed, formula=rf"\frac{{{_ABOVE_CHANCE}}}{{\sqrt{{{spreads}}}}}"),
+        Metric(
+            "kappa",
+            kappa,
+            range=signed,
+            formula=rf"\frac{{{_ABOVE_CHANCE}}}{{n^{{2}} - \sum_{{k}} t_{{k}} p_{{k}}}}",
+        ),
+    ]
+
+
+def rows(matrix: ConfusionMatrix) -> float:
+    return matrix.total
+
+
+def accuracy(matrix: ConfusionMatrix) -> float:
+    """The share of rows that are predicted correctly."""
+    return float(matrix.counts.diagonal().sum()) / matrix.total
+
+
+def balanced_accuracy(matrix: ConfusionMatrix) -> float:
+    """The mean of the true classes' sensitivities."""
+    return float(_sensitivities(matrix).mean())
+
+
+def g_mean(matrix: ConfusionMatrix) -> float:
+    """The geometric mean of the true classes' sensitivities."""
+    return float(np.exp(np.log(_sensitivities(matrix)).mean()))
+
+
+def mcc(matrix: ConfusionMatrix) -> float:
+    """Matthews' correlation between the true and the predicted class."""
+    true, predicted, errors = _margins(matrix)
+    spread = math.sqrt(_chance_errors(true, true) * _chance_errors(predicted, predicted))
+    return _clipped((_chance_errors(true, predicted) - errors) / spread)
+
+
+def kappa(matrix: ConfusionMatrix) -> float:
+    """Cohen's kappa: the share of the errors expected by chance that are avoided."""
+    true, predicted, errors = _margins(matrix)
+    return _clipped(1 - errors / _chance_errors(true, predicted))
+
+
+def _sensitivities(matrix: ConfusionMatrix) -> Floats:
+    """Of the classes that have rows. With only one, there is nothing to balance."""
+    present = matrix.support > 0
+    return (
+        matrix.counts.diagonal()[present] / matrix.support[present]
+        if present.sum() > 1
+        else np.array([np.nan])
+    )
+
+
+def _margins(matrix: ConfusionMatrix) -> tuple[Floats, Floats, float]:
+    true, predicted = matrix.support.astype(np.float64), matrix.counts.sum(axis=0, dtype=np.float64)
+    return true, predicted, float((true - matrix.counts.diagonal()).sum())
+
+
+def _chance_errors(one: Floats, other: Floats) -> float:
+    """The expected weight of rows on which two independent labellings with these class totals differ."""
+    total = float(other.sum())
+    return float(one @ (total - other)) / total
+
+
+def _clipped(value: float) -> float:
+    """Rounding must not carry a score past its range."""
+    return float(np.clip(value, -1, 1))
