@@ -1,0 +1,112 @@
+"""Hypothesis strategies for trees of every shape that the format allows, and for rows that probe them."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+from hypothesis import strategies as st
+
+from dichotome.table import Feature, LabelType
+from dichotome.tree import Multiway, Node, Split, Subset, Surrogate, Threshold, Tree
+from dichotome.tree.nodes import MissingRule
+
+AWKWARD_TEXTS = (
+    *("it's", '9" pan', "a\\", "\\N", "two\nlines", "tab\t", " padded ", 'R&D <"x">', "é>b", "😀", "a, b"),
+    *("order", "end", "NA", "null", "1", "1.0", "true", "'); DROP TABLE data; --", "${x}`#%s", "__proto__"),
+)
+"""Text that breaks a format which fails to quote it."""
+
+_TEXTS = st.sampled_from(["a", "b", "c", "d", *AWKWARD_TEXTS]) | st.text(max_size=4)
+_NUMBERS = st.sampled_from([0.5, 0.1, 16777217.0]) | st.floats(allow_nan=False, allow_infinity=False)
+_COUNTS = st.integers(0, 4).map(float) | st.floats(0.001, 1e6)
+
+
+@st.composite
+def trees(
+    draw: st.DrawFn,
+    max_splits: int = 8,
+    rules: Sequence[MissingRule] = ("stop", "default", "blend"),
+    texts: st.SearchStrategy[str] = _TEXTS,
+) -> Tree:
+    """Trees with every kind of split, surrogates, mixed `rules`, empty nodes and unused features.
+
+    Names, categories and text labels come from `texts`.
+    """
+    labels: dict[LabelType, st.SearchStrategy[Any]] = {
+        "string": texts,
+        "integer": st.integers(-(2**62), 2**62),
+        "float": st.floats(allow_nan=False),
+        "boolean": st.booleans(),
+    }
+    class_type = draw(st.sampled_from(list(labels)))
+    classes = sorted(draw(st.lists(labels[class_type], min_size=1, max_size=4, unique=True)))
+    categories = st.none() | st.lists(texts, min_size=2, max_size=5, unique=True)
+    names = draw(st.lists(texts, min_size=1, max_size=4, unique_by=str.casefold))
+    features = [Feature(name, draw(categories)) for name in names]
+    filled = st.lists(_COUNTS, min_size=len(classes), max_size=len(classes))
+    counts = st.one_of(filled, filled.map(sorted), st.just([0.0] * len(classes)))
+
+    nodes: list[Node] = []
+    children: list[list[int]] = []
+    splits_left = draw(st.integers(0, max_splits))
+    waiting = [-1]  # the parent of each node still to be made, so that they come in preorder
+    while waiting:
+        if (parent := waiting.pop()) >= 0:
+            children[parent].append(len(nodes))
+        node = Node(draw(counts if nodes else filled.filter(any)))
+        if splits_left and (not waiting or draw(st.booleans())):
+            splits_left -= 1
+            split, rule = draw(_splits(features)), draw(st.sampled_from(rules))
+            surrogates = draw(st.lists(_surrogates(features, split.n_branches), max_size=2))
+            default = draw(st.integers(0, split.n_branches - 1)) if rule == "default" else None
+            node = Node(node.counts, split, (), surrogates, rule, default)
+            waiting += [len(nodes)] * split.n_branches
+        nodes.append(node)
+        children.append([])
+    nodes = [attrs.evolve(node, children=own) for node, own in zip(nodes, children, strict=True)]
+    return Tree.from_nodes(nodes, features, classes, class_type, draw(st.none() | texts))
+
+
+@st.composite
+def _splits(draw: st.DrawFn, features: Sequence[Feature]) -> Split:
+    feature = draw(st.integers(0, len(features) - 1))
+    if (categories := features[feature].categories) is None:
+        return Threshold(feature, draw(_NUMBERS))
+    listed = draw(st.permutations(categories))[: draw(st.integers(2, len(categories)))]
+    cut = draw(st.integers(0, len(listed) - 1))
+    return Subset(feature, [listed[:cut], listed[cut:]]) if cut else Multiway(feature, listed)
+
+
+@st.composite
+def _surrogates(draw: st.DrawFn, features: Sequence[Feature], n_branches: int) -> Surrogate:
+    split = draw(_splits(features))
+    size, unique = split.n_branches, not isinstance(split, Multiway)
+    branches = st.lists(st.integers(0, n_branches - 1), min_size=size, max_size=size, unique=unique)
+    return Surrogate(split, draw(branches))
+
+
+def probes(tree: Tree) -> dict[str, list[Any]]:
+    """For each feature, the values at which a reader is most likely to go wrong.
+
+    These are a missing value; each category and an unseen one; each threshold and its two neighbours.
+    """
+    values: list[list[Any]] = [
+        [None, math.nan, math.inf, -math.inf, 0.0, -0.0]
+        if feature.categories is None
+        else [None, *feature.categories, max(feature.categories, key=len, default="") + "?"]
+        for feature in tree.features
+    ]
+    for node in tree.nodes:
+        for split in (node.split, *(surrogate.split for surrogate in node.surrogates)):
+            if isinstance(split, Threshold):
+                towards = (-math.inf, split.threshold, math.inf)
+                values[split.feature] += [math.nextafter(split.threshold, goal) for goal in towards]
+    return {feature.name: own for feature, own in zip(tree.features, values, strict=True)}
+
+
+@st.composite
+def rows(draw: st.DrawFn, tree: Tree, size: int = 30) -> dict[str, list[Any]]:
+    """A dict of columns, made of the tree's `probes`."""
+    random = draw(st.randoms(use_true_random=True))
+    return {name: random.choices(values, k=size) for name, values in probes(tree).items()}
