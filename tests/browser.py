@@ -1,4 +1,4 @@
-"""A real Chromium, for tests of pages. Import both fixtures: `from tests.browser import browser, open_page`."""
+"""A real Chromium. Import both fixtures: `from tests.browser import browser, open_page`."""
 
 import shutil
 
@@ -21,7 +21,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a local file. The test fails if the page asks for anything else, logs an error or opens a dialog."""
+    """Opens a local file. The test fails if the page asks for another, logs an error or opens a dialog."""
     pages, faults = [], []
 
     def open_file(path, width=1100, **options):

@@ -1,5 +1,8 @@
 """Colours that readers with any common form of colour blindness can tell apart."""
 
+from dichotome.arrays import Floats
+from dichotome.tree.fold import heaviest
+
 INK, MUTED, RULE, PAPER = "#1c2430", "#5b6573", "#c9ced6", "#ffffff"
 
 PALETTE = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#333333")
@@ -12,3 +15,9 @@ OTHER = "#a9afb8"
 def tint(colour: str, strength: float) -> str:
     """A '#rrggbb' colour mixed with white: white at strength 0, and itself at 1."""
     return "#" + bytes(round(255 - (255 - part) * strength) for part in bytes.fromhex(colour[1:])).hex()
+
+
+def class_colours(weights: Floats) -> list[str]:
+    """A colour for each class. When there are too many, the lightest classes share `OTHER`."""
+    own = dict(zip(heaviest(weights, len(PALETTE)), PALETTE, strict=False))
+    return [own.get(k, OTHER) for k in range(len(weights))]

@@ -1,0 +1,54 @@
+"""Numbers and names as pictures and pages print them."""
+
+from collections.abc import Sequence
+
+from dichotome.table import Feature, Label, label_text
+from dichotome.tree import Split, Threshold, branch_labels
+from dichotome.tree.text import printable
+
+
+def amount(weight: float, decimals: int = 2, grouping: str = ",") -> str:
+    """A count, which may be fractional. It is '0' only if it is 0."""
+    if 0 < weight < 10**-decimals or weight >= 1e15:
+        return f"{weight:.2g}"
+    return f"{weight:{grouping}.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def rows_text(weight: float, decimals: int = 2) -> str:
+    count = amount(weight, decimals)
+    return f"{count} row" if count == "1" else f"{count} rows"
+
+
+def percent(share: float) -> str:
+    """A share, which is '0%' or '100%' only if it is exactly that."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def class_names(classes: Sequence[Label]) -> list[str]:
+    return [printable(label_text(label)) for label in classes]
+
+
+def shorten(text: str, most: int) -> str:
+    """The text with its middle left out if it is long: similar names tend to differ at one end."""
+    tail = (most - 3) // 3
+    return text if len(text) <= most else f"{text[: most - 3 - tail]}...{text[-tail:]}"
+
+
+def branch_names(split: Split, features: Sequence[Feature], *, named: bool, typeset: bool) -> list[str]:
+    """'Wind = Weak' and 'Age <= 3' or, when not `named`, 'Weak' and '<= 3'. `typeset` gives '≤'."""
+    labels = branch_labels(split, features, named=False)
+    if typeset and isinstance(split, Threshold):
+        labels = [label.replace("<=", "≤") for label in labels]
+    if named:
+        return [f"{printable(features[split.feature].name)} {label}" for label in labels]
+    return [label.partition(" ")[2] if label[0] in "=i" else label for label in labels]
+
+
+def distinct_decimals(scores: Sequence[float]) -> int:
+    """Three decimals, or as many more as it takes to tell the best score from the next, and from 0."""
+    best = max(scores, default=0.0)
+    rivals = [0.0, *sorted(score for score in scores if score < best - 1e-9)[-1:]]
+    rivals = [score for score in rivals if abs(score - best) > 1e-9]
+    return next((n for n in range(3, 10) if all(round(best, n) != round(score, n) for score in rivals)), 10)

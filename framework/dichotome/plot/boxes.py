@@ -1,0 +1,171 @@
+"""The boxes of a tree's picture: what each says, the room that takes, and its drawing."""
+
+import textwrap
+from collections.abc import Collection
+from functools import cached_property
+from typing import Literal
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Floats
+from dichotome.errors import plural
+from dichotome.markup.words import amount, branch_names, class_names, percent, rows_text, shorten
+from dichotome.plot.palette import INK, MUTED, OTHER, PAPER, class_colours, tint
+from dichotome.plot.sheet import Sheet, text_width
+from dichotome.tree import Tree
+from dichotome.tree.fold import Fold, children_of, heaviest, split_of, subtree_sizes
+from dichotome.tree.text import printable
+
+TITLE_SIZE, LABEL_SIZE, SMALL_SIZE = 10.0, 9.0, 8.0
+TITLE_LINE, LINE = 12.5, 11.0
+PADDING, BAR, SWATCH, COLUMN_GAP = 6.0, 5.0, 9.0, 6.0
+
+_MOST_CLASSES = 4
+
+
+@attrs.frozen
+class Share:
+    """One line of a box: a class, or all the classes that have no line of their own."""
+
+    name: str
+    colour: str
+    count: str
+    share: float
+
+
+@attrs.frozen(slots=False)
+class Box:
+    kind: Literal["split", "folded", "leaf", "empty", "others"]
+    node: int | None
+    label: list[str]
+    """The lines on the branch that leads here."""
+    title: list[str]
+    colour: str
+    """The colour of the class that the node predicts."""
+    shares: list[Share]
+    notes: list[str]
+    faded: bool
+    children: list[int] = attrs.field(factory=list)
+
+    @property
+    def listed(self) -> list[Share]:
+        """The shares that get a line. A pure leaf's title and bar say it all."""
+        return [] if self.kind == "leaf" and len(self.shares) == 1 else self.shares
+
+    @cached_property
+    def percent_width(self) -> float:
+        return max((text_width(percent(share.share), SMALL_SIZE) for share in self.shares), default=0)
+
+    @cached_property
+    def width(self) -> float:
+        rest = SWATCH + 2 * COLUMN_GAP + self.percent_width
+        return 2 * PADDING + max(
+            *(text_width(line, TITLE_SIZE, bold=True) for line in self.title),
+            *(text_width(line, SMALL_SIZE) for line in self.notes),
+            *(text_width(s.name, SMALL_SIZE) + text_width(s.count, SMALL_SIZE) + rest for s in self.listed),
+        )
+
+    @property
+    def height(self) -> float:
+        bar = BAR + 6 if self.shares else 0
+        return 9 + TITLE_LINE * len(self.title) + bar + LINE * (len(self.listed) + len(self.notes))
+
+    @property
+    def label_size(self) -> tuple[float, float]:
+        widths = [text_width(line, LABEL_SIZE, bold=True) for line in self.label]
+        return max(widths, default=0), LINE * len(widths)
+
+
+def tree_boxes(tree: Tree, shown: Fold, path: Collection[int]) -> list[Box]:
+    """A box for each node that is shown, and one for each split's other branches; parents come first."""
+    names, colours, below = class_names(tree.classes), class_colours(tree.flat.counts[0]), subtree_sizes(tree)
+
+    def contents(counts: Floats) -> tuple[list[Share], list[str]]:
+        total = float(counts.sum())
+        size = f"{rows_text(total)} · {percent(total / tree.node_weights[0])}" if total else "no rows"
+        return _shares(counts, names, colours), [size]
+
+    def node_box(node: int, label: str) -> Box:
+        shares, notes = contents(tree.flat.counts[node])
+        answer, split = tree.node_labels[node], split_of(tree, node)
+        title = names[answer] if split is None else printable(tree.features[split.feature].name)
+        kind: Literal["split", "folded", "leaf", "empty"] = "leaf" if shares else "empty"
+        if split is not None:
+            kind = "split" if node in shown.branches else "folded"
+            notes += [f"+ {plural(below[node], 'node')}"] if kind == "folded" else []
+        faded = bool(path) and node not in path
+        return Box(kind, node, _wrap(label, 22), _wrap(title, 22), colours[answer], shares, notes, faded)
+
+    boxes = [node_box(0, "")]
+    for box in boxes:  # the list grows as it is read
+        if box.node not in shown.branches or (split := split_of(tree, box.node)) is None:
+            continue
+        labels = branch_names(split, tree.features, named=False, typeset=True)
+        children, branches = children_of(tree, box.node), shown.branches[box.node]
+        added = [node_box(int(children[branch]), labels[branch]) for branch in branches]
+        if len(others := np.delete(children, branches)):
+            title = [f"{len(others):,} other", "branches"]
+            shares, notes = contents(tree.flat.counts[others].sum(axis=0))
+            added.append(Box("others", None, [], title, OTHER, shares, notes, bool(path)))
+        box.children.extend(range(len(boxes), len(boxes) + len(added)))
+        boxes += added
+    return boxes
+
+
+def _shares(counts: Floats, names: list[str], colours: list[str]) -> list[Share]:
+    present = np.flatnonzero(counts)
+    own = present[heaviest(counts[present], _MOST_CLASSES)]
+    parts = [(shorten(names[k], 24), colours[k], counts[k]) for k in own]
+    if len(own) < len(present):
+        parts.append((f"{len(present) - len(own):,} others", OTHER, np.delete(counts, own).sum()))
+    return [Share(name, colour, amount(count), count / counts.sum()) for name, colour, count in parts]
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """At most a few lines. A name is broken between words unless it is far too long."""
+    text = shorten(text, 4 * width)
+    longest = max(map(len, text.split()), default=0)
+    return textwrap.wrap(text, max(width, min(longest, width + 10)), break_on_hyphens=longest > width + 10)
+
+
+def draw_box(sheet: Sheet, box: Box, left: float, top: float) -> None:
+    def paint(colour: str, strength: float = 1.0) -> str:
+        return tint(colour, strength * (0.4 if box.faded else 1.0))
+
+    x, answers = left + box.width / 2, box.kind in ("leaf", "empty")
+    frame = {
+        "facecolor": paint(box.colour, 0.2) if box.kind == "leaf" else PAPER,
+        "edgecolor": paint(box.colour if answers else MUTED),
+        "linewidth": 1.3 if box.kind == "leaf" else 0.9,
+        "linestyle": (0, (3, 2)) if box.kind in ("empty", "others") else "solid",
+    }
+    radius = 7 if answers else 2
+    for shift in (4, 2) if box.kind == "folded" else ():  # a pile of cards
+        sheet.box(left + shift, top + shift, box.width, box.height, radius, **frame)
+    name = None if box.node is None else f"box-{box.node}"
+    sheet.box(left, top, box.width, box.height, radius, gid=name, **frame)
+
+    y = top + 5
+    for line in box.title:
+        sheet.text(x, y + TITLE_LINE / 2, line, TITLE_SIZE, bold=True, color=paint(INK))
+        y += TITLE_LINE
+    left, inner = left + PADDING, box.width - 2 * PADDING
+    start = left
+    for share in box.shares:
+        length = inner * share.share
+        seam = 0.6 if start > left and length > 1.5 else 0  # keeps neighbours apart in grey print
+        sheet.box(start + seam, y + 3, length - seam, BAR, facecolor=paint(share.colour))
+        start += length
+    y += LINE / 2 + (BAR + 6 if box.shares else 0)
+    for share in box.listed:
+        sheet.box(left, y - 3, 6, 6, facecolor=paint(share.colour))
+        for place, text, side in (
+            (left + SWATCH, share.name, "left"),
+            (left + inner - box.percent_width - COLUMN_GAP, share.count, "right"),
+            (left + inner, percent(share.share), "right"),
+        ):
+            sheet.text(place, y, text, SMALL_SIZE, ha=side, color=paint(INK))
+        y += LINE
+    for i, note in enumerate(box.notes):
+        sheet.text(x, y + LINE * i, note, SMALL_SIZE, color=paint(MUTED))

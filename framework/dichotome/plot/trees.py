@@ -1,0 +1,116 @@
+"""The picture of a tree."""
+
+import textwrap
+from collections.abc import Collection
+from numbers import Integral
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from dichotome.errors import OptionError, listing, plural
+from dichotome.markup.words import shorten
+from dichotome.plot.boxes import LABEL_SIZE, LINE, SMALL_SIZE, Box, draw_box, tree_boxes
+from dichotome.plot.layout import Layout, arrange
+from dichotome.plot.palette import INK, MUTED, RULE
+from dichotome.plot.sheet import Sheet, text_width
+from dichotome.tree import Tree
+from dichotome.tree.fold import Fold, fold
+from dichotome.tree.text import printable
+
+DIRECTIONS = ("auto", "down", "right")
+
+_USUAL_NODES, _USUAL_DEPTH = 40, 8
+_MOST_NODES, _MOST_DEPTH, _MOST_ON_PATH = 600, 100, 30
+_WIDE = 1000.0
+_CORNER, _STUB = 5.0, 5.0
+_LINE_COLOUR = "#8b94a1"
+
+
+def plot_tree(
+    tree: Tree,
+    ax: Axes | None = None,
+    *,
+    max_depth: int | None = None,
+    max_branches: int = 12,
+    direction: str = "auto",
+    path: Collection[int] = (),
+) -> Figure:
+    """Draw the tree, on `ax` or in a new figure of the size that it needs.
+
+    Below `max_depth`, subtrees are folded; by default, as many levels are drawn as stay readable.
+    A split with more than `max_branches` shows the heaviest. The tree grows 'down' or to the 'right';
+    by default down, unless that is far wider. With a `path` of nodes, the others are faded.
+    """
+    shown = _fold(tree, max_depth, max_branches, path)
+    boxes = tree_boxes(tree, shown, set(path))
+    layout = _layout(boxes, direction)
+    caption = textwrap.wrap(_caption(tree, shown), max(int(layout.width / 4.6), 48))
+    width = max(layout.width, *(text_width(line, SMALL_SIZE) for line in caption))
+    sheet = Sheet(ax, width, layout.height + 14 + LINE * len(caption), left=(layout.width - width) / 2)
+    for i, box in enumerate(boxes):
+        for j in box.children:
+            _draw_branch(sheet, layout, i, j, boxes[j], bold=bool(path) and not boxes[j].faded)
+        draw_box(sheet, box, *layout.corner(i))
+    for i, line in enumerate(caption):
+        sheet.text(layout.width / 2, layout.height + 20 + LINE * i, line, SMALL_SIZE, color=MUTED)
+    return sheet.figure
+
+
+def _fold(tree: Tree, max_depth: int | None, max_branches: int, path: Collection[int]) -> Fold:
+    for name, value, least in (("max_depth", max_depth or 0, 0), ("max_branches", max_branches, 2)):
+        if not isinstance(value, Integral) or value < least:
+            raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    depth, most = (_USUAL_DEPTH, _USUAL_NODES) if max_depth is None else (max_depth, _MOST_NODES)
+    return fold(
+        tree,
+        min(depth, _MOST_DEPTH),
+        most_nodes=min(max(most, max_branches + 1), _MOST_NODES),
+        most_branches=min(max_branches, _MOST_NODES - 1),
+        through=sorted(path)[:_MOST_ON_PATH] if max_depth is None else (),
+    )
+
+
+def _caption(tree: Tree, shown: Fold) -> str:
+    subject = f"Tree for {shorten(printable(tree.target), 60)}" if tree.target else "Tree"
+    caption = f"{subject}: {plural(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}."
+    caption += " In grey: a node's rows, and their share of all rows."
+    if hidden := len(tree.depths) - len(shown.nodes):
+        folded = f"below depth {shown.depth}" if shown.depth < tree.depth else "to the heaviest branches"
+        caption += f" Folded {folded}: {hidden:,} of its {len(tree.depths):,} nodes are not drawn."
+    return caption
+
+
+def _layout(boxes: list[Box], direction: str) -> Layout:
+    if direction not in DIRECTIONS:
+        raise OptionError(f"direction cannot be {direction!r}. Choose from: {listing(DIRECTIONS)}.")
+    sizes, labels = [(box.width, box.height) for box in boxes], [box.label_size for box in boxes]
+    down, right = (arrange([box.children for box in boxes], sizes, labels, turn) for turn in (False, True))
+    too_wide = down.width > max(_WIDE, 1.5 * right.width)
+    return right if direction == "right" or (direction == "auto" and too_wide) else down
+
+
+def _draw_branch(sheet: Sheet, layout: Layout, parent: int, child: int, box: Box, bold: bool) -> None:
+    """A line out, across and on again, broken for the label, which stays in its own box's lane."""
+    source, lane, fork, end = (
+        layout.lanes[parent],
+        layout.lanes[child],
+        layout.forks[child],
+        layout.starts[child],
+    )
+    turn = max(-_CORNER, min(_CORNER, (lane - source) / 2))
+    extent = box.label_size[not layout.sideways]
+    gap = (extent + (6 if layout.sideways else 2)) * bool(box.label)
+    route = [
+        *((Path.MOVETO, source, layout.end(parent)), (Path.LINETO, source, fork)),
+        *((Path.LINETO, lane - turn, fork), (Path.CURVE3, lane, fork), (Path.CURVE3, lane, fork + abs(turn))),
+        *((Path.LINETO, lane, end - _STUB - gap), (Path.MOVETO, lane, end - _STUB), (Path.LINETO, lane, end)),
+    ]
+    line = Path([layout.point(*place) for _, *place in route], [code for code, *_ in route])
+    colour = INK if bold else RULE if box.faded else _LINE_COLOUR
+    sheet.add(PathPatch(line, fill=False, color=colour, linewidth=2 if bold else 1, zorder=0.5 + bold / 4))
+    x, y = layout.point(lane, end - _STUB - gap / 2)
+    for i, text in enumerate(box.label):
+        offset = LINE * (i - (len(box.label) - 1) / 2)
+        sheet.text(x, y + offset, text, LABEL_SIZE, bold, color=_LINE_COLOUR if box.faded else INK)
