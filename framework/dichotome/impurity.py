@@ -10,6 +10,7 @@ from dichotome.compiled import scratch
 
 _TABLE_SIZE = 1 << 14
 _XLOGX = np.arange(_TABLE_SIZE) * np.log2(np.maximum(np.arange(_TABLE_SIZE), 1))
+_XLOGX.flags.writeable = False
 
 
 def xlogx(x: float) -> float:

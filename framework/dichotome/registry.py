@@ -44,6 +44,8 @@ class Registry:
         self._manager = pluggy.PluginManager("dichotome")
         self._manager.add_hookspecs(hookspecs)
         self._records: dict[str, list[Any]] = {}
+        self.sources: dict[str, bytes] = {}
+        """The plugin files that are loaded: what was run, by full path."""
         self.problems: list[str] = []
         """What went wrong with installed plugins. The other plugins work all the same."""
 
@@ -62,21 +64,26 @@ class Registry:
         for problem in self.problems:
             notify(problem)
 
-    def load(self, plugin: object) -> None:
-        """Register a Python file, or a module or object with hooks. Loading one again replaces it."""
+    def load(self, plugin: object, source: bytes | None = None) -> None:
+        """Register a Python file, or a module or object with hooks. Loading one again replaces it.
+
+        `source` stands in for the content of a file that lies on another machine.
+        """
         if isinstance(plugin, str | os.PathLike):
-            path, source = Path(plugin), read_file(plugin)
+            path, source = Path(plugin), read_file(plugin) if source is None else source
             key, title = str(path.resolve()), path.name
         else:
             title = getattr(plugin, "__name__", type(plugin).__name__)
             key, path = title, None
         self._remove(key)
         before = self._clashes()
-        self._add(key, title, lambda: _run(path, source) if path else plugin)
+        self._add(key, title, lambda: _run(path, source or b"") if path else plugin)
         for clash in self._clashes():
             if clash not in before:
                 self._remove(key)
                 raise PluginError(clash)
+        if source is not None:
+            self.sources[key] = source
 
     def installed(self, kind: type[Record]) -> list[Record]:
         """Every record of a kind, in the order in which they were offered."""
@@ -145,6 +152,7 @@ class Registry:
 
     def _remove(self, key: str) -> None:
         self._records.pop(key, None)
+        self.sources.pop(key, None)
         if self._manager.has_plugin(key):
             self._manager.unregister(name=key)
 

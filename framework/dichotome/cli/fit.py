@@ -13,7 +13,7 @@ _MOST_LINES = 200
 @click.option("-o", "--output", metavar="TREE", help="Save the tree. The suffix picks the format.")
 @click.option("--full", is_flag=True, help=f"Print the whole tree, even past {_MOST_LINES} lines.")
 @growing
-def command(data: str, sample: Sample, learner: Learner, output: str | None, full: bool) -> None:
+def command(sample: Sample, learner: Learner, output: str | None, full: bool) -> None:
     """Grow a tree from DATA and print it."""
     serializer = serializer_for(output) if output else None
     tree = learner.fit(sample)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -106,7 +107,7 @@ _GROWING = (
 
 
 def growing(function: Command) -> Command:
-    """Give a command DATA and the options of `fit`. It receives `data` (the path), `sample` and `learner`."""
+    """Give a command DATA and the options of `fit`. It may ask for `data` (the path), `table`, `sample` and `learner`."""
 
     @functools.wraps(function)
     def resolved(data: str, read: Callable[..., Any], **given: Any) -> Any:
@@ -118,7 +119,9 @@ def growing(function: Command) -> Command:
         refuse_overwrite(given.get("output"), data)
         columns = {name: given.pop(name) for name in ("target", "weights", "nominal", "ignore", "keep")}
         table = read(data, nominal=columns["nominal"], ignore=columns["ignore"])
-        return function(data=data, sample=prepare(table, **columns), learner=learner, **given)
+        offered = {"data": data, "table": table, "sample": prepare(table, **columns), "learner": learner}
+        asked = inspect.signature(function).parameters
+        return function(**{name: value for name, value in offered.items() if name in asked}, **given)
 
     command = plugin_option(reading(resolved))
     for option in reversed(_GROWING):

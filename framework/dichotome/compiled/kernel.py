@@ -8,7 +8,7 @@ from dichotome.compiled.policy import Meter
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-STEP_SECONDS = 1e-6
+_STEP_SECONDS = 1e-6
 """About what one turn of a simple loop over arrays takes in plain Python."""
 
 
@@ -16,17 +16,18 @@ class Kernel(Generic[F]):
     """A function in numba's subset of Python. Its compiled form is cached on disk."""
 
     def __init__(self, function: F) -> None:
-        self.plain = function
-        self._meter = Meter()
+        self.plain = self.__wrapped__ = function
+        self._meter = Meter(patience_with_numba=0.02)
 
     def sized(self, steps: float) -> F:
         """The form of the function that suits a job of about so many loop turns."""
-        if "compiled" in vars(self):
-            steps = float("inf")
-        return self.compiled if self._meter.worth_compiling(steps * STEP_SECONDS) else self.plain
+        if self._meter.worth_compiling(steps * _STEP_SECONDS):
+            return self.compiled
+        self._meter.seconds += steps * _STEP_SECONDS
+        return self.plain
 
     @cached_property
     def compiled(self) -> F:
         from dichotome.compiled.jit import jit
 
-        return cast(F, jit(self.plain, cache=True))
+        return cast(F, jit(self.plain))

@@ -16,6 +16,18 @@ def lean(function: F) -> F:
     return function
 
 
+def inline(function: F) -> F:
+    """Mark a `lean` function that is called often, or with many arrays: it is compiled into its callers."""
+    function.__dict__["numba_options"] = {"_nrt": False, "forceinline": True}
+    return function
+
+
+def call(function: Any, table: Floats, parameters: Floats) -> float:
+    """`function(table, parameters)`. Compiled, `function` is an address, so one kernel serves every criterion."""
+    result: float = function(table, parameters)
+    return result
+
+
 def scratch(size: int) -> Floats:
     """A short uninitialised array, on the stack when compiled. Do not return it, or ask in a loop."""
     return np.empty(size)

@@ -1,11 +1,9 @@
 """When compiling is worth the wait."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-
-PATIENCE = 1.5
-"""Seconds of plain Python that cost about as much as loading numba and its cache."""
 
 _forced: ContextVar[bool | None] = ContextVar("compiling", default=None)
 
@@ -21,14 +19,18 @@ def compiling(always: bool) -> Iterator[None]:
 
 
 class Meter:
-    """Adds up the time that one function would take uncompiled, so that many small jobs count as a big one."""
+    """The time that one function has spent uncompiled, so that many small jobs add up to a big one."""
 
-    def __init__(self) -> None:
+    def __init__(self, patience_with_numba: float) -> None:
         self.seconds = 0.0
+        self._patience_with_numba = patience_with_numba
 
-    def worth_compiling(self, seconds: float, patience: float = PATIENCE) -> bool:
+    def worth_compiling(self, expected_seconds: float) -> bool:
         forced = _forced.get()
         if forced is not None:
             return forced
-        self.seconds += seconds
+        # Importing numba and loading its cache takes about a second.
+        patience = self._patience_with_numba if "dichotome.compiled.jit" in sys.modules else 1.0
+        if self.seconds + expected_seconds > patience:
+            self.seconds = float("inf")
         return self.seconds > patience

@@ -30,17 +30,23 @@ class Allowed:
     at_least: float | None = None
     below: float | None = None
     at_most: float | None = None
+    whole: bool = False
     words: tuple[str, ...] = ()
 
     def _limits(self) -> dict[str, float]:
         fields = attrs.asdict(self)
-        return {name: limit for name, limit in fields.items() if name != "words" and limit is not None}
+        return {
+            name: limit
+            for name, limit in fields.items()
+            if name not in ("whole", "words") and limit is not None
+        }
 
     def __contains__(self, value: Any) -> bool:
         if isinstance(value, str) or not self._limits():
             return value in self.words
         return (
             isinstance(value, numbers.Real)
+            and (not self.whole or float(value).is_integer())
             and (self.above is None or float(value) > self.above)
             and (self.at_least is None or float(value) >= self.at_least)
             and (self.below is None or float(value) < self.below)
@@ -49,6 +55,7 @@ class Allowed:
 
     def __str__(self) -> str:
         span = " and ".join(f"{name.replace('_', ' ')} {limit:g}" for name, limit in self._limits().items())
+        span = f"a whole number, {span}" if self.whole else span
         return " or ".join([*([span] if span else []), *map(repr, self.words)])
 
 

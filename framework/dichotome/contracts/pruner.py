@@ -18,6 +18,8 @@ class Training:
     grow: Callable[[Sample], Tree]
     """Grows an unpruned tree. The first tree that a pruner grows must be the one that it prunes."""
     seed: int
+    missing: str
+    """The rule for missing values that trees are grown with."""
 
 
 @attrs.frozen

@@ -10,7 +10,7 @@ from dichotome.confusion.classes import look_alikes, match, plain_labels, quoted
 from dichotome.confusion.coding import Coded, coded
 from dichotome.confusion.matrix import ConfusionMatrix
 from dichotome.errors import DataError, notify, plural
-from dichotome.model.prepare import _weights as row_weights
+from dichotome.model.prepare import row_weights
 from dichotome.table import Label
 
 
@@ -34,13 +34,13 @@ def confusion_matrix(
         )
     if weights is not None:
         weights = row_weights(weights, len(actual.codes))
-    table, true_labels, predicted_labels = _tabulate(actual, guessed, weights)
+    rows, columns, amounts = _pairs(actual, guessed, weights)
+    (true_labels, rows), (predicted_labels, columns) = _used(actual, rows), _used(guessed, columns)
     if classes is None:
         classes = _all_classes(true_labels, predicted_labels, positive)
     classes = plain_labels(classes)
-    counts = np.zeros((len(classes), len(classes)))
-    np.add.at(counts, np.ix_(_places(true_labels, classes), _places(predicted_labels, classes)), table)
-    return ConfusionMatrix(counts, classes, positive)
+    rows, columns = _places(true_labels, classes)[rows], _places(predicted_labels, classes)[columns]
+    return ConfusionMatrix(cross_count(rows, columns, (len(classes), len(classes)), amounts), classes, positive)
 
 
 def cross_count(rows: Array, columns: Array, shape: tuple[int, int], weights: Floats | None = None) -> Array:
@@ -50,10 +50,8 @@ def cross_count(rows: Array, columns: Array, shape: tuple[int, int], weights: Fl
     return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
 
 
-def _tabulate(
-    actual: Coded, guessed: Coded, weights: Floats | None
-) -> tuple[Array, list[Label], list[Label]]:
-    """The table of true labels against predicted ones, each side with the labels that it uses."""
+def _pairs(actual: Coded, guessed: Coded, weights: Floats | None) -> tuple[Array, Array, Floats]:
+    """The distinct pairs of a true and a predicted code, and the weight of each. All else works on these few."""
     rows, columns = actual.codes, guessed.codes
     if not len(rows) or rows.max() < 0:
         raise DataError("There is nothing to score: no row has a true class.")
@@ -68,14 +66,16 @@ def _tabulate(
         rows, columns, weights = rows[known], columns[known], None if weights is None else weights[known]
     shape = len(actual.labels), len(guessed.labels)
     table = cross_count(rows, columns, shape)
-    used_rows, used_columns = np.flatnonzero(table.any(axis=1)), np.flatnonzero(table.any(axis=0))
+    cells = np.flatnonzero(table > 0)
     if weights is not None:
         table = cross_count(rows, columns, shape, weights)
-    return (
-        table[np.ix_(used_rows, used_columns)],
-        [actual.labels[i] for i in used_rows],
-        [guessed.labels[j] for j in used_columns],
-    )
+    return *np.divmod(cells, shape[1]), table.take(cells)
+
+
+def _used(side: Coded, codes: Array) -> tuple[list[Label], Array]:
+    """The labels that occur, and the codes as positions among them."""
+    used = np.bincount(codes) > 0
+    return [side.labels[code] for code in np.flatnonzero(used)], (np.cumsum(used) - 1)[codes]
 
 
 def _all_classes(true: list[Label], predicted: list[Label], positive: Label | None) -> list[Label]:
@@ -106,11 +106,11 @@ def _is_fraction(label: Label) -> bool:
     return isinstance(label, float) and not label.is_integer()
 
 
-def _places(labels: list[Label], classes: Sequence[Label]) -> list[int]:
+def _places(labels: list[Label], classes: Sequence[Label]) -> Array:
     places = match(labels, classes)
     if unlisted := [label for label, k in zip(labels, places, strict=True) if k < 0]:
         raise DataError(
             f"The labels include {quoted(unlisted)}, but the classes are {quoted(classes)}. "
             "List every class that occurs, as it is written in the data."
         )
-    return places
+    return np.array(places)

@@ -89,7 +89,7 @@ class Learner:
         if self.pruner is None:
             tree = grow_whole(sample)
         else:
-            tree = self.pruner(Training(sample, grow_whole, self.settings.seed))
+            tree = self.pruner(Training(sample, grow_whole, self.settings.seed, self.settings.missing))
             if not isinstance(tree, Tree):
                 raise PluginError(
                     f"{self.pruner.title} returned a {type(tree).__name__}. It must return a Tree."

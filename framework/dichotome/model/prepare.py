@@ -63,7 +63,7 @@ def make_sample(features: Table, class_column: Column, weights: Any = None) -> S
         )
     labels, classes, class_type = class_labels(class_column)
     sample = Sample(
-        features, labels, _weights(weights, len(features)), classes, class_type, class_column.name
+        features, labels, row_weights(weights, len(features)), classes, class_type, class_column.name
     )
     known = np.flatnonzero(labels >= 0)
     if len(known) < len(sample):
@@ -95,7 +95,8 @@ def _names(table: Table, names: Names) -> set[str]:
     return {column.name for column in table.select(listed)}
 
 
-def _weights(given: Any, size: int) -> Floats:
+def row_weights(given: Any, size: int) -> Floats:
+    """One checked weight for each row; all 1 if none are given."""
     if given is None:
         return np.ones(size)
     column = as_column(given, "weights")

@@ -121,6 +121,19 @@ class Tree:
         totals = np.bincount(family, self.node_weights)[family]
         return np.divide(self.node_weights, totals, out=np.zeros(len(totals)), where=totals > 0)
 
+    def ending(self, counts: Floats) -> Floats:
+        """Of `counts[node, class]` that pass through each node, those that go on to no child."""
+        passed_on = np.zeros_like(counts)
+        if len(counts) > 1:
+            inner = np.flatnonzero(self.flat.n_children)
+            passed_on[inner] = np.add.reduceat(counts[self.flat.children], self.flat.first_child[inner])
+        return np.maximum(counts - passed_on, 0)
+
+    def errors(self, counts: Floats) -> Floats:
+        """For each node, how much of `counts[node, class]` its own label gets wrong."""
+        errors: Floats = counts.sum(axis=1) - counts[np.arange(len(counts)), self.node_labels]
+        return errors
+
     def pruned(self, leaves: Array | Sequence[int]) -> "Tree":
         """The tree in which these nodes, given by number or as a mask, are leaves."""
         role = np.arange(len(self.flat.counts))
@@ -185,7 +198,8 @@ class Tree:
 
     def _columns(self, data: Any) -> tuple[int, dict[int, Array]]:
         table = as_table(data)
-        found = table.select(self.features[j].name for j in self.used_features)
+        names = [feature.name for feature in self.features]
+        found = table.select((names[j] for j in self.used_features), taken=names)
         pairs = zip(self.used_features, found, strict=True)
         return len(table), {j: column.encode(self.features[j]) for j, column in pairs}
 

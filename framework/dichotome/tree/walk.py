@@ -3,11 +3,11 @@
 import numpy as np
 
 from dichotome.arrays import Floats, Ints
-from dichotome.compiled import Kernel, lean
+from dichotome.compiled import Kernel, inline, lean
 from dichotome.tree.flat import BLEND, STOP, THRESHOLD, FlatTree
 
 
-@lean
+@inline
 def branch_of(flat: FlatTree, node: int, row: Floats) -> int:
     """The branch that the row takes at an inner node, or STOP or BLEND if nothing decides."""
     for test in range(flat.first_test[node], flat.first_test[node] + flat.n_tests[node]):

@@ -1,0 +1,175 @@
+"""A criterion in the form that the kernels call: plain, compiled, or called back from compiled code."""
+
+import ctypes
+import math
+import numbers
+import re
+import threading
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from dichotome.arrays import Counts, Floats
+from dichotome.compiled.policy import Meter
+from dichotome.compiled.source import fingerprint
+from dichotome.contracts.criterion import Criterion
+from dichotome.errors import CriterionError, PluginError, notify
+
+_POINTER = ctypes.POINTER(ctypes.c_double)
+_C_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_double, _POINTER, ctypes.c_ssize_t, ctypes.c_ssize_t, _POINTER)
+
+
+class NotCompilable(PluginError):
+    """numba cannot compile the criterion. The message is the reason."""
+
+
+class _Source:
+    """What this process knows of one version of a criterion's source."""
+
+    def __init__(self) -> None:
+        self.meter = Meter(patience_with_numba=0.2)
+        self.lock = threading.Lock()
+        self.compiled: Any = None
+        self.reason = ""
+        self.reported = False
+
+
+_sources: dict[tuple[str, ...], _Source] = {}
+
+
+class Scorer:
+    """A criterion with its parameters. Numbers are passed at run time, so a grid of values costs one compile."""
+
+    def __init__(self, criterion: Criterion) -> None:
+        self.criterion = criterion
+        self._values = list(criterion.parameters.values())
+        self.parameters = np.array([v if _is_number(v) else 0 for v in self._values], dtype=np.float64)
+        kinds = (_reading(v, i) if _is_number(v) else fingerprint(v) for i, v in enumerate(self._values))
+        self._source = _sources.setdefault((fingerprint(criterion.function), *kinds), _Source())
+        self.meter = self._source.meter
+        self.callback: Any = None
+        self.cancelled = False
+        """Set to make a step that calls back give up at once."""
+
+    def plain(self, table: Floats, parameters: Floats | None = None) -> float:
+        """NaN stands for any failure, which `failure` then explains."""
+        try:
+            return float(self.criterion(table))
+        except Exception:
+            return math.nan
+
+    def address(self) -> int:
+        """Where compiled code finds the criterion. One that cannot be compiled is called back, with a notice."""
+        try:
+            return int(self.compiled().address)
+        except NotCompilable as error:
+            if not self._source.reported:
+                self._source.reported = True
+                notify(
+                    f"{self.criterion.title} runs uncompiled, which is slow, because numba cannot compile it: "
+                    f"{error} The tree is the same. Loops over numbers and arrays compile best."
+                )
+        self.callback = self.callback or _C_FUNCTION(self._call_back)
+        return ctypes.cast(self.callback, ctypes.c_void_p).value or 0
+
+    def compiled(self) -> Any:
+        source = self._source
+        with source.lock:
+            if source.compiled is None and not source.reason:
+                try:
+                    source.compiled = _compile(self.criterion.function, self._values)
+                except Exception as error:
+                    source.reason = _reason(error)
+        if source.reason:
+            raise NotCompilable(source.reason)
+        return source.compiled
+
+    def failure(self, table: Floats) -> CriterionError:
+        """The error for a table that got no finite score."""
+        try:
+            with np.errstate(all="ignore"):
+                result = self.criterion(table.copy())
+            if not isinstance(result, numbers.Real):
+                what = f"returned a {type(result).__name__}"
+            elif math.isfinite(result):
+                what = "failed when compiled, though not as plain Python,"
+            else:
+                what = f"returned {'NaN' if math.isnan(result) else float(result)}"
+        except Exception as error:
+            what = f"raised {type(error).__name__} ({' '.join(str(error).split())})"
+        rows = [[int(x) if x.is_integer() else x for x in row[:30]] for row in table[:30].tolist()]
+        shown = f"{rows}" + (" (the first 30 of each)" if max(table.shape) > 30 else "")
+        return CriterionError(
+            f"{self.criterion.title} {what} for the counts {shown}. It must return a finite number; "
+            f"'dichotome check {self.criterion.spec}' finds such tables."
+        )
+
+    def _call_back(self, counts: Any, branches: int, classes: int, parameters: Any) -> float:
+        if self.cancelled:
+            return math.nan
+        with np.errstate(all="ignore"):
+            return self.plain(np.array(counts[: branches * classes]).reshape(branches, classes))
+
+
+def compile_criterion(criterion: Criterion) -> Callable[[Counts], float]:
+    """The criterion exactly as the compiled engine runs it; any failure gives NaN. May raise NotCompilable."""
+    scorer = Scorer(criterion)
+    function = _C_FUNCTION(scorer.compiled().address)
+
+    def compiled(counts: Counts) -> float:
+        table = np.ascontiguousarray(counts, dtype=np.float64)
+        pointers = (array.ctypes.data_as(_POINTER) for array in (table, scorer.parameters))
+        return float(function(next(pointers), *table.shape, next(pointers)))
+
+    return compiled
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, float | np.floating) or (
+        isinstance(value, int | np.integer) and abs(value) < 2**53
+    )
+
+
+def _reading(value: object, position: int) -> str:
+    """The expression that reads a numeric parameter in its own type."""
+    kind = "bool" if isinstance(value, bool) else "int" if isinstance(value, numbers.Integral) else "float"
+    return f"{kind}(numbers[{position}])"
+
+
+_ADAPTER = """
+def adapter(counts, branches, classes, numbers):
+    try:
+        return float(function(carray(counts, (branches, classes)), {arguments}))
+    except Exception:
+        return nan
+"""
+
+
+def _compile(function: Any, values: list[Any]) -> Any:
+    """A C function that unpacks the parameters and calls the criterion, with every array index checked."""
+    import numba
+
+    from dichotome.compiled.intrinsics import CALL_SIGNATURE
+    from dichotome.compiled.jit import Copier
+
+    copier = Copier(boundscheck=True, forceinline=True)
+    scope = {"carray": numba.carray, "nan": math.nan, "function": copier.inner(function)}
+    scope |= {f"value{i}": copier.inner(value) for i, value in enumerate(values)}
+    arguments = (_reading(value, i) if _is_number(value) else f"value{i}" for i, value in enumerate(values))
+    exec(_ADAPTER.format(arguments=", ".join(arguments)), scope)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
+        return numba.cfunc(CALL_SIGNATURE, error_model="numpy")(scope["adapter"])
+
+
+def _reason(error: Exception) -> str:
+    """The line of numba's long report that names the cause, and where it lies."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
+    cause = lines[0] if lines else type(error).__name__
+    if cause.startswith("No implementation of function") and len(lines) > 1:
+        cause = "It does not support " + lines[1].removeprefix(">>> ")
+    place = re.search(r'File "(?:.*[/\\])?([^"<][^"]*)", line (\d+)', text)
+    return cause[:200].rstrip(".:") + (f" ({place[1]}, line {place[2]})." if place else ".")
