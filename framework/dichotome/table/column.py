@@ -8,7 +8,8 @@ import numpy as np
 
 from dichotome.arrays import Array, Floats
 from dichotome.errors import DataError
-from dichotome.table.labels import Label, LabelType, label_text, parse_label
+from dichotome.table.labels import Label, LabelType, label_text, parse_label, text_type
+from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, cell_key, number_category, tidy
 
 MISSING = -1
 """The code of a missing category."""
@@ -36,9 +37,9 @@ class Column:
     """The type in which the values were given."""
     ordered: bool = False
     declared: bool = False
-    """The user asked for this column to be nominal, so it is never taken for an identifier or a measurement."""
+    """The user made this column nominal, so it is never taken for an identifier or a measurement."""
     cells: Any = None
-    """For a column from a file: its cells as text (None where missing), in a polars Series."""
+    """For a column from a file: its cells as the file spells them, in a polars Series."""
 
     @classmethod
     def from_codes(cls, name: str, codes: Array, texts: Iterable[str], **details: Any) -> Self:
@@ -80,13 +81,18 @@ class Column:
         )
 
     def as_nominal(self) -> "Column":
-        """Each distinct value as a category."""
+        """Each distinct value as a category. Numbers from a file keep their spelling, such as '007'."""
         if self.nominal:
             return self
         known = np.flatnonzero(~self.missing)
-        numbers, inverse = np.unique(self.values[known], return_inverse=True)
         codes = np.full(len(self), MISSING)
-        codes[known] = inverse
+        if self._spelt:
+            codes[known], cells = factorize(self.cells[known])
+            numbers = np.empty(len(cells))
+            numbers[codes[known]] = self.values[known]
+            texts = list(map(number_category, cells, numbers.tolist()))
+            return Column.from_codes(self.name, codes, texts, label_type=text_type(texts), cells=self.cells)
+        numbers, codes[known] = np.unique(self.values[known], return_inverse=True)
         texts = [label_text(int(x) if self.label_type == "integer" else x) for x in numbers.tolist()]
         return Column.from_codes(self.name, codes, texts, label_type=self.label_type, cells=self.cells)
 
@@ -102,11 +108,28 @@ class Column:
         loose: dict[Hashable, int] = {}
         for text, code in exact.items():
             loose[key(text)] = UNSEEN if key(text) in loose else code
+        if self._spelt:
+            # The tree's training file showed these to be markers, unless it has them as categories.
+            loose = dict.fromkeys(map(key, MISSING_NUMBER | ALWAYS_MISSING), MISSING) | loose
         recode = [exact.get(text, loose.get(key(text), UNSEEN)) for text in column.categories or ()]
-        return np.array([*recode, MISSING], dtype=np.int32)[column.values]
+        codes = np.array([*recode, MISSING], dtype=np.int32)[column.values]
+        if not self._spelt:
+            return codes
+        # A cell spelt just like a category is that category, whatever this file's other cells suggested.
+        positions, cells = factorize(self.cells)
+        named = [exact.get(cell, exact.get(tidy(cell), MISSING)) for cell in cells]
+        direct = np.array([*named, MISSING], dtype=np.int32)[positions]
+        return np.where(direct == MISSING, codes, direct)
+
+    @property
+    def _spelt(self) -> bool:
+        """Whether the values were read from a file's text."""
+        return self.cells is not None and self.cells.dtype.to_python() is str
 
     def _loose_key(self) -> Callable[[str], Hashable]:
         """What two spellings must share to be one category, where there is no exact match."""
+        if self._spelt:
+            return cell_key
         if self.label_type in ("integer", "float"):
             return _number_or_text
         return str.casefold if self.label_type == "boolean" else str
@@ -129,3 +152,13 @@ def _number_or_text(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text
+
+
+def factorize(series: Any) -> tuple[Array, list[str]]:
+    """A polars Series of text as positions (-1 where null) in the list of its distinct texts."""
+    import polars as pl
+
+    series = series.cast(pl.String)
+    texts = series.unique().drop_nulls()
+    codes = series.cast(pl.Enum(texts)).to_physical().cast(pl.Int32).fill_null(MISSING)
+    return codes.to_numpy(), texts.to_list()

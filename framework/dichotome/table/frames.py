@@ -14,11 +14,9 @@ import numpy as np
 
 from dichotome.arrays import Array
 from dichotome.errors import DataError
-from dichotome.table.column import MISSING, Column
-from dichotome.table.labels import LabelType, label_text
+from dichotome.table.column import MISSING, Column, factorize
+from dichotome.table.labels import EXACT_INTEGERS, LabelType, label_text
 from dichotome.table.table import Table
-
-_EXACT_INTEGERS = 2**53
 
 
 def as_table(data: Any) -> Table:
@@ -39,7 +37,7 @@ def as_table(data: Any) -> Table:
 
 
 def as_column(values: Any, name: str) -> Column:
-    """A sequence as a `Column`: numeric if every value is a number, else nominal. None and NaN are missing."""
+    """A sequence as a `Column`: numeric if all values are numbers, else nominal. None and NaN are missing."""
     if isinstance(values, Column):
         return attrs.evolve(values, name=name)
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
@@ -68,7 +66,7 @@ def _from_array(values: Array, name: str) -> Column:
     kind = values.dtype.kind
     if kind == "f":
         return Column(name, values.astype(np.float64, copy=False), label_type="float")
-    if kind in "iu" and max(-int(values.min(initial=0)), int(values.max(initial=0))) < _EXACT_INTEGERS:
+    if kind in "iu" and max(-int(values.min(initial=0)), int(values.max(initial=0))) < EXACT_INTEGERS:
         return Column(name, values.astype(np.float64), label_type="integer")
     if kind == "b":
         return Column(name, values.astype(np.int32), ("false", "true"), label_type="boolean")
@@ -96,9 +94,7 @@ def _from_polars(series: Any, name: str) -> Column:
         codes = series.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
         return _categorical(name, codes, series.dtype.categories.to_list(), ordered=True)
     if series.dtype in (pl.String, pl.Categorical):
-        texts = series.cast(pl.String).drop_nulls().unique()
-        codes = series.cast(pl.String).cast(pl.Enum(texts)).to_physical().cast(pl.Int32).fill_null(MISSING)
-        return Column.from_codes(name, codes.to_numpy(), texts.to_list())
+        return Column.from_codes(name, *factorize(series))
     if series.dtype.is_float() or (series.dtype.is_integer() and not series.has_nulls()):
         return _from_array(series.to_numpy(), name)
     return _from_objects(series.to_list(), name)
@@ -123,7 +119,7 @@ def _from_objects(values: list[Any], name: str) -> Column:
     distinct.update(zip(known, range(len(known)), strict=True))
     codes = np.fromiter(map(distinct.__getitem__, values), dtype=np.int32, count=len(values))
     label_type = _label_type(set(map(type, known)))
-    if label_type == "float" or (label_type == "integer" and max(map(abs, known)) < _EXACT_INTEGERS):
+    if label_type == "float" or (label_type == "integer" and max(map(abs, known)) < EXACT_INTEGERS):
         return Column(name, np.array([*known, np.nan], dtype=np.float64)[codes], label_type=label_type)
     return Column.from_codes(name, codes, map(label_text, known), label_type=label_type)
 

@@ -1,6 +1,6 @@
 """Categories and classes are kept as text, with a note of the type to give back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -10,13 +10,16 @@ from dichotome.arrays import Array
 Label: TypeAlias = str | int | float | bool
 LabelType: TypeAlias = Literal["string", "integer", "float", "boolean"]
 
+EXACT_INTEGERS = 2**53
+"""A float64 holds every whole number below this."""
+
 
 def label_text(value: object) -> str:
     """The one spelling of a value: 2 and 2.0 are both '2', and True is 'true'."""
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
-        return str(int(value)) if value.is_integer() and abs(value) < 2**53 else repr(float(value))
+        return str(int(value)) if value.is_integer() and abs(value) < EXACT_INTEGERS else repr(float(value))
     return str(value)
 
 
@@ -27,6 +30,21 @@ def parse_label(text: str, label_type: LabelType) -> Label:
     if label_type == "integer":
         return int(text)
     return float(text) if label_type == "float" else text
+
+
+def all_of_type(texts: Iterable[str], label_type: LabelType) -> bool:
+    """Whether each text is the one spelling of a label of this type."""
+    try:
+        return all(label_text(parse_label(text, label_type)) == text for text in texts)
+    except ValueError:
+        return False
+
+
+def text_type(texts: Sequence[str]) -> LabelType:
+    """The type of a file's labels: numbers, where that loses nothing of their spelling."""
+    return (
+        "integer" if all_of_type(texts, "integer") else "float" if all_of_type(texts, "float") else "string"
+    )
 
 
 def label_array(labels: Sequence[Label]) -> Array:

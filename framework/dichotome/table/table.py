@@ -1,13 +1,14 @@
 """Named columns of one length."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 import attrs
 
 from dichotome.arrays import Array
 from dichotome.errors import DataError, did_you_mean, listing, plural
 from dichotome.table.column import Column
+from dichotome.table.spelling import look
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -50,22 +51,40 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         return self.select([name])[0]
 
-    def select(self, names: Iterable[str]) -> list[Column]:
-        """Columns by name. An exact name wins; failing that, one that differs only in case or outer spaces."""
-        exact = {column.name: column for column in self.columns}
+    def select(self, names: Iterable[str], taken: Iterable[str] = ()) -> list[Column]:
+        """Columns by name, as `match_names` finds them."""
         names = [str(name) for name in names]
-        return [exact[name] if name in exact else self._alike(name, taken=names) for name in names]
-
-    def _alike(self, name: str, taken: list[str]) -> Column:
-        key = name.strip().casefold()
-        alike = [c for c in self.columns if c.name.strip().casefold() == key and c.name not in taken]
-        if len(alike) == 1:
-            return alike[0]
-        raise DataError(
-            f"{self.title} has no column called {name!r}.{did_you_mean(name, self.names)} "
-            f"Its columns are: {listing(self.names)}."
-        )
+        found = match_names(names, self.names, taken)
+        for name in names:
+            if name not in found:
+                raise DataError(
+                    f"{self.title} has no column called {name!r}.{did_you_mean(name, self.names)} "
+                    f"Its columns are: {listing(self.names)}."
+                )
+        return [self.columns[found[name]] for name in names]
 
     def take(self, rows: Array) -> "Table":
         """The rows at these positions."""
         return Table([column.take(rows) for column in self.columns], len(rows), source=self.source)
+
+
+def match_names(wanted: Sequence[str], names: Sequence[str], taken: Iterable[str] = ()) -> dict[str, int]:
+    """The position in `names` of each wanted name that is there.
+
+    An exact name wins. Failing that, the one name that differs only in case, spaces and underscores,
+    unless it is itself wanted or `taken`.
+    """
+    exact = {name: position for position, name in enumerate(names)}
+    found = {name: exact[name] for name in wanted if name in exact}
+    if absent := [name for name in wanted if name not in exact]:
+        alike = defaultdict(list)
+        for name in exact.keys() - {*wanted, *taken}:
+            alike[_name_key(name)].append(exact[name])
+        rivals = Counter(map(_name_key, set(absent)))
+        keys = {name: _name_key(name) for name in absent}
+        found |= {name: alike[key][0] for name, key in keys.items() if len(alike[key]) == rivals[key] == 1}
+    return found
+
+
+def _name_key(name: str) -> str:
+    return look(name.replace("_", " "))

@@ -1,0 +1,239 @@
+"""Which columns are numbers and which are categories. Each guess that matters is reported."""
+
+import re
+import shlex
+from collections.abc import Collection
+
+import attrs
+import numpy as np
+import polars as pl
+
+from dichotome.cells.categories import holds_dates, text_column
+from dichotome.cells.layout import Body
+from dichotome.cells.numbers import Reading, read_amounts, read_numbers
+from dichotome.errors import DataError, listing, notify, plural
+from dichotome.table import Column
+from dichotome.table.labels import EXACT_INTEGERS, text_type
+from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, PADDING
+
+_FEW_VALUES = 12
+_OPEN_ENDED = re.compile(r"\d* ?(or )?(more|less|plus|\+)|([<>]=?|[≤≥]|over|under) ?\d+", re.IGNORECASE)
+
+
+@attrs.frozen(kw_only=True)
+class Wishes:
+    """What the user, or a tree, has settled. Columns are given by position."""
+
+    nominal: Collection[int]
+    numeric: Collection[int]
+    unused: Collection[int]
+    """These are read as well as may be, without an error or a notice."""
+    together: list[int]
+    na: frozenset[str]
+    not_na: frozenset[str]
+    decimal: str | None
+    keep_case: bool
+
+
+@attrs.frozen(eq=False)
+class _Survey:
+    """A column's cells, sorted into numbers, missing values and other text."""
+
+    position: int
+    cells: pl.Series
+    reading: Reading
+    words: pl.Series
+    """The cells that are neither numbers nor missing."""
+    markers: frozenset[str]
+    """Those of NA and its like that occur."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.words.is_empty()
+
+
+def typed_columns(body: Body, wishes: Wishes) -> list[Column]:
+    return _Typist(body, wishes).columns()
+
+
+class _Typist:
+    def __init__(self, body: Body, wishes: Wishes) -> None:
+        self.body, self.wishes = body, wishes
+        self.missing = (ALWAYS_MISSING | wishes.na) - wishes.not_na
+        self.surveys = [self._survey(j, body.cells(j)) for j in range(len(body.names))]
+        # Conventions hold for a whole file, so its numeric columns settle what one column leaves open.
+        numeric = [survey for survey in self.surveys if survey.numeric and survey.reading.numbers.count()]
+        self.marks = {survey.reading.mark for survey in numeric} - {""}
+        self.markers = frozenset().union(*(survey.markers for survey in numeric))
+        self.with_commas: list[str] = []
+
+    def columns(self) -> list[Column]:
+        names, together = self.body.names, self.wishes.together
+        columns = {j: self._column(survey) for j, survey in enumerate(self.surveys) if j not in together}
+        if together:
+            cells = pl.concat([self.surveys[j].cells for j in together])
+            joint = self._column(self._survey(together[0], cells))
+            for j, rows in zip(together, np.arange(len(cells)).reshape(len(together), -1), strict=True):
+                columns[j] = attrs.evolve(joint.take(rows), name=names[j])
+        if self.with_commas:
+            notify(
+                f"{self.body.source}: read the comma as the decimal mark in {listing(self.with_commas, 5)}. "
+                "To change that, pass --decimal or --nominal."
+            )
+        return [columns[j] for j in range(len(names))]
+
+    def _survey(self, position: int, cells: pl.Series) -> _Survey:
+        sure = self.body.positions[position] in self.body.grid.point_columns
+        mark = "." if sure else self.wishes.decimal
+        known = cells
+        if self.wishes.na:  # a marker such as -999 would pass for a number
+            known = cells.set(cells.str.strip_chars(PADDING).is_in(self.missing).fill_null(False), None)
+        reading = read_numbers(known, mark)
+        rest = known.filter(reading.numbers.is_null()).drop_nulls().str.strip_chars(PADDING)
+        if rest.is_empty():
+            return _Survey(position, cells, reading, rest, frozenset())
+        markers = MISSING_NUMBER - self.wishes.not_na
+        absent = rest.is_in(self.missing | markers)
+        words, found = rest.filter(~absent), frozenset(rest.filter(absent).unique()) & markers
+        if len(words) and not reading.numbers.count() and position not in self.wishes.nominal:
+            amounts = read_amounts(known, words, mark)
+            if amounts and (position in self.wishes.numeric or not _are_labels(amounts.numbers)):
+                reading, words = amounts, words.clear()
+        return _Survey(position, cells, reading, words, found)
+
+    def _column(self, survey: _Survey) -> Column:
+        j = survey.position
+        only_markers = survey.markers and not survey.reading.numbers.count()
+        if survey.numeric and (j in self.wishes.numeric or not only_markers):
+            column = self._numeric(survey)
+            return column.as_nominal() if j in self.wishes.nominal else column
+        guessed = j not in self.wishes.nominal and j not in self.wishes.unused
+        if guessed:
+            self._question_words(survey)
+        column = self._text(survey)
+        if guessed and holds_dates(column):
+            self._note(
+                j, "dates are read as categories. To split on time, add the year or month as a number."
+            )
+        return column
+
+    def _text(self, survey: _Survey) -> Column:
+        j, markers = survey.position, survey.markers & self.markers
+        column, notes = text_column(
+            self.body.names[j], survey.cells, self.missing | markers, self.wishes.keep_case
+        )
+        for marker in sorted(markers):
+            notes.append(
+                f"{marker!r} is missing, as in the numeric columns. To keep it, pass --not-na {marker}."
+            )
+        for note in notes:
+            self._note(j, note)
+        return column
+
+    def _numeric(self, survey: _Survey) -> Column:
+        j, unit = survey.position, survey.reading.unit
+        values = self._settled(survey).to_numpy()
+        if unit == "%":
+            values = np.array([float(f"{x / 100:.15g}") for x in values.tolist()])  # as a workbook holds it
+        sizes = np.abs(values[~np.isnan(values)])
+        whole = bool(sizes.size and (sizes == np.floor(sizes)).all() and np.isfinite(sizes).all())
+        if whole and sizes.max() >= EXACT_INTEGERS:
+            if j not in self.wishes.numeric and survey.cells.str.contains(r"^\s*-?\d{16,}\s*$").any():
+                self._note(j, "its numbers have too many digits to be exact, so they are categories.")
+                column = self._text(survey)
+                return attrs.evolve(column, label_type=text_type(column.categories or ()))
+            whole = False
+        if unit:
+            self._note(j, f"read as numbers in {unit!r}. For categories, pass {self._nominal_option(j)}.")
+        elif whole and j not in self.wishes.nominal and j not in self.wishes.numeric:
+            for code in survey.cells.filter(survey.cells.str.contains(r"^\s*0\d")).head(1):
+                self._note(
+                    j, f"{code!r} is read as a number. If it is a code, pass {self._nominal_option(j)}."
+                )
+        return Column(
+            self.body.names[j], values, label_type="integer" if whole else "float", cells=survey.cells
+        )
+
+    def _settled(self, survey: _Survey) -> pl.Series:
+        """The column's numbers, once it is known whether 1.234 and 1,234 are about one or a thousand."""
+        reading, j = survey.reading, survey.position
+        numbers, mark = reading.numbers, reading.mark
+        if reading.with_comma is not None and j not in self.wishes.unused:
+            row = (numbers != reading.with_comma).arg_true()[0]
+            cell, separator = survey.cells[row].strip(), self.body.grid.separator
+            if len(self.marks) == 1:
+                (mark,) = self.marks
+            elif "." in cell and separator != ";" and not self.marks:
+                mark = "."
+            else:
+                raise DataError(
+                    f"{self._place(j, row)}: {cell!r} could be {numbers[row]:g} or {reading.with_comma[row]:g}. "
+                    "Name the decimal mark: pass --decimal point or --decimal comma."
+                )
+            numbers = reading.with_comma if mark == "," else numbers
+            if mark not in cell or not (self.marks or separator == ","):
+                self._note(j, f"read {cell!r} as {numbers[row]:g}. To change that, pass --decimal.")
+        if mark == "," and j not in self.wishes.unused:
+            self.with_commas.append(self.body.names[j])
+        return numbers
+
+    def _question_words(self, survey: _Survey) -> None:
+        """Refuse text in what should be numbers. Let it pass where the numbers are labels themselves."""
+        j, words, numbers = survey.position, survey.words, survey.reading.numbers.drop_nulls()
+        if j in self.wishes.numeric:
+            problem, option = "but the tree needs one", ""
+        elif numbers.is_empty() or _mostly_words(numbers, words):
+            return
+        elif _are_small_counts(numbers) and all(map(_OPEN_ENDED.fullmatch, words.unique())):
+            return  # 2, 3, 4, 5more
+        elif _are_codes(numbers, words):
+            self._note(j, f"numbers and text such as {words[0][:40]!r} are all read as categories.")
+            return
+        else:
+            problem = f"but {plural(len(numbers), 'other value is', 'other values are')}"
+            option = f" or {self._nominal_option(j)} for categories"
+        row = (survey.cells.str.strip_chars(PADDING) == words[0]).arg_true()[0]
+        cell = words[0][:40]
+        if re.fullmatch(r"-?\d*[.,]\d+", cell):
+            raise DataError(
+                f"{self._place(j, row)}: {cell!r} lacks the decimal mark that the column is read with. "
+                "Use one mark throughout, and name it with --decimal if need be."
+            )
+        raise DataError(
+            f"{self._place(j, row)}: {cell!r} is not a number, {problem}. "
+            f"Correct the cell, or pass --na {shlex.quote(cell)} if it means missing{option}."
+        )
+
+    def _place(self, position: int, row: int) -> str:
+        return f"{self.body.place(row % len(self.body.rows))}, column {self.body.names[position]!r}"
+
+    def _nominal_option(self, position: int) -> str:
+        return f"--nominal {shlex.quote(self.body.names[position])}"
+
+    def _note(self, position: int, text: str) -> None:
+        if position not in self.wishes.unused:
+            notify(f"{self.body.source}, column {self.body.names[position]!r}: {text}")
+
+
+def _are_whole(numbers: pl.Series) -> bool:
+    return bool((numbers == numbers.floor()).all())
+
+
+def _are_small_counts(numbers: pl.Series) -> bool:
+    return _are_whole(numbers) and numbers.n_unique() <= _FEW_VALUES
+
+
+def _are_labels(numbers: pl.Series) -> bool:
+    """A few whole numbers that come again and again, such as '36 months' and '60 months'."""
+    return _are_small_counts(numbers) and 2 * numbers.n_unique() <= numbers.count()
+
+
+def _mostly_words(numbers: pl.Series, words: pl.Series) -> bool:
+    """Many rows of one word, such as 'unknown', do not outweigh a wealth of different numbers."""
+    return len(words) > len(numbers) and (_are_small_counts(numbers) or words.n_unique() > numbers.n_unique())
+
+
+def _are_codes(numbers: pl.Series, words: pl.Series) -> bool:
+    """Text too common to be a slip, among whole numbers: playing cards, or ticket numbers."""
+    common = len(words) >= max(2, len(numbers) / 10)
+    return common and _are_whole(numbers) and (_are_labels(numbers) or words.n_unique() > _FEW_VALUES)

@@ -1,0 +1,80 @@
+"""Numbers as people write them: with either decimal mark, groups of thousands, or a unit."""
+
+import re
+
+import attrs
+import polars as pl
+
+from dichotome.table.spelling import PADDING
+
+_GROUPING = {".": r"[, '’]", ",": r"[. '’]"}
+_TWO_WAYS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
+_AMOUNT = r"[+−-]?[\d.,]*\d"
+_UNIT = re.compile(
+    rf"[$€£¥]\s?(?={_AMOUNT}$)"
+    r"|(?<=\d)(\s?([%$€£¥]|°[CF]?|[kmc]?m|[km]?g|ml|lbs?|ms|min)|\s[^\W\d_]{1,8}(/\w{1,4})?)$"
+)
+
+
+def parse_numbers(cells: pl.Series, mark: str) -> pl.Series:
+    """Each cell as a float, where `mark` is the decimal mark, or else null."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    if mark == ",":
+        numbers = numbers.set(cells.str.contains(".", literal=True).fill_null(False), None)
+    if numbers.null_count() > cells.null_count():
+        rest = cells.filter(numbers.is_null()).unique().drop_nulls()
+        if (parsed := _parse_typed(rest, mark)).count():
+            numbers = numbers.fill_null(cells.replace_strict(rest, parsed, default=None))
+    return numbers.fill_nan(None)
+
+
+def _parse_typed(cells: pl.Series, mark: str) -> pl.Series:
+    # NFKC turns full-width digits and no-break spaces into plain ones, but also 10² into 102.
+    texts = pl.first().str.strip_chars(PADDING).str.replace(r"\p{No}", "x").str.normalize("NFKC")
+    texts = texts.str.replace("−", "-", literal=True)
+    group = _GROUPING[mark]
+    valid = rf"^[+-]?((\d*|[1-9]\d{{0,2}}({group}\d{{3}})+)(\{mark}\d*)?([eE][+-]?\d+)?|(?i:inf|infinity))$"
+    plain = texts.str.replace_all(group, "").str.replace(",", ".", literal=True)
+    parsed = pl.when(texts.str.contains(valid)).then(plain.cast(pl.Float64, strict=False))
+    return cells.to_frame().select(parsed).to_series()
+
+
+@attrs.frozen(eq=False)
+class Reading:
+    """A column's cells as numbers, null where a cell is not one."""
+
+    numbers: pl.Series
+    mark: str = ""
+    """The decimal mark, if the cells themselves show it."""
+    with_comma: pl.Series | None = None
+    """Where they do not, and it matters: the numbers if the mark is a comma."""
+    unit: str = ""
+
+
+def read_numbers(cells: pl.Series, mark: str | None) -> Reading:
+    """Read a column with the given decimal mark, or with the one that makes more of its cells numbers."""
+    if mark:
+        return Reading(parse_numbers(cells, mark))
+    point = parse_numbers(cells, ".")
+    marked = cells.filter(cells.str.contains("[.,]"))
+    if marked.is_empty():
+        return Reading(point)
+    if point.count() == cells.count() and not marked.head(100).str.contains(_TWO_WAYS).all():
+        return Reading(point, ".")  # the usual case, settled without a second reading
+    comma = parse_numbers(cells, ",")
+    if point.count() != comma.count():
+        return Reading(point, ".") if point.count() > comma.count() else Reading(comma, ",")
+    return Reading(point, with_comma=None if point.equals(comma) else comma)
+
+
+def read_amounts(cells: pl.Series, known: pl.Series, mark: str | None) -> Reading | None:
+    """The numbers of a column in which every `known` cell has one same unit, as in '39.1 mm' or '$5'."""
+    found = _UNIT.search(known[0].strip(PADDING))
+    if not found:
+        return None
+    unit = found.group().strip()
+    pattern = rf"^\s*{re.escape(unit)}\s*" if found.start() == 0 else rf"\s*{re.escape(unit)}\s*$"
+    reading = read_numbers(cells.str.replace(pattern, ""), mark)
+    if reading.numbers.count() < len(known) or not known.str.contains(pattern).all():
+        return None
+    return attrs.evolve(reading, unit=unit)

@@ -1,0 +1,36 @@
+from collections.abc import Callable
+
+import click
+
+from dichotome.cli.options import plugin_option, refuse_overwrite
+from dichotome.cli.reading import reading
+from dichotome.errors import plural
+from dichotome.files import write_file
+from dichotome.model.predictions import check_ending, file_content, notify_unseen, predictions
+from dichotome.model.storage import load
+from dichotome.table import Table
+
+
+@click.command("predict")
+@click.argument("tree_file", metavar="TREE")
+@click.argument("data")
+@click.option("--proba", is_flag=True, help="Add a column with each class's probability.")
+@click.option("-o", "--output", metavar="FILE", help="Write a .csv, .tsv or .xlsx file.")
+@click.option("--verbatim", is_flag=True, help="In CSV, put no ' before a cell such as =A1.")
+@plugin_option
+@reading
+def command(
+    tree_file: str, data: str, proba: bool, output: str | None, verbatim: bool, read: Callable[..., Table]
+) -> None:
+    """Print the rows of DATA as CSV, with the class that TREE predicts for each."""
+    refuse_overwrite(output, tree_file, data)
+    ending = check_ending(output or "")
+    tree = load(tree_file)
+    table = read(data, like=tree)
+    content = file_content(predictions(tree, table, proba), ending, verbatim)
+    notify_unseen(tree, table)
+    if output:
+        write_file(output, content)
+        click.echo(f"Saved {plural(len(table), 'prediction')} to {output}.", err=True)
+    else:
+        click.echo(content, nl=False)
