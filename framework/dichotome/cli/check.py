@@ -1,0 +1,58 @@
+import json
+import sys
+
+import click
+
+from dichotome.cli.options import json_option, plugin_option
+from dichotome.contracts.criterion import Criterion
+from dichotome.contracts.metric import Metric
+from dichotome.contracts.offer import Offer, parse_spec
+from dichotome.contracts.serializer import Serializer
+from dichotome.errors import OptionError, UnknownNameError, did_you_mean
+from dichotome.registry import find, installed
+
+_KINDS: dict[str, type[Offer]] = {kind.kind: kind for kind in (Criterion, Metric, Serializer)}
+
+
+@click.command("check")
+@click.argument("name")
+@click.option("--kind", type=click.Choice(list(_KINDS)), help="What NAME is, where the name is shared.")
+@click.option(
+    "--claim",
+    "claims",
+    metavar="PROPERTY",
+    multiple=True,
+    help="Test a property as if the criterion declared it, such as convex or non_negative. Repeatable.",
+)
+@click.option("--effort", type=int, metavar="N", help="Random tables for each law.  [default: 3000]")
+@click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The seed of the search.")
+@json_option
+@plugin_option
+def command(
+    name: str, kind: str | None, claims: tuple[str, ...], effort: int | None, seed: int, as_json: bool
+) -> None:
+    """Look for counter-examples to a criterion, metric or serializer.
+
+    NAME may set parameters, as in renyi:a=2. Exits 1 if a counter-example is found.
+    """
+    record = find(_KINDS[kind or _kind_of(parse_spec(name)[0])], name)
+
+    from dichotome.testing.checks import EFFORT, examine
+
+    report = examine(record, claims=claims, effort=EFFORT if effort is None else effort, seed=seed)
+    click.echo(json.dumps(report.to_dict(), indent=2, allow_nan=False) if as_json else report)
+    sys.exit(0 if report.passed else 1)
+
+
+def _kind_of(name: str) -> str:
+    records = [record for kind in _KINDS.values() for record in installed(kind)]
+    kinds = list(dict.fromkeys(record.kind for record in records if record.name == name))
+    if not kinds:
+        raise UnknownNameError(
+            f"No criterion, metric or serializer is called {name!r}."
+            f"{did_you_mean(name, (record.name for record in records))} "
+            "'dichotome plugins' lists them, and --plugin FILE.py adds those of a file."
+        )
+    if len(kinds) > 1:
+        raise OptionError(f"{name!r} is a {' and a '.join(kinds)}. Say which, as in --kind {kinds[0]}.")
+    return kinds[0]

@@ -1,0 +1,18 @@
+"""The checks behind `dichotome check`, as helpers for pytest, and Hypothesis strategies for laws of your own."""
+
+from dichotome.testing.checks import check_criterion, check_metric, check_serializer, examine
+from dichotome.testing.report import CounterExample, Report
+from dichotome.testing.strategies import confusion_matrices, split_counts
+from dichotome.testing.trees import trees
+
+__all__ = [
+    "CounterExample",
+    "Report",
+    "check_criterion",
+    "check_metric",
+    "check_serializer",
+    "confusion_matrices",
+    "examine",
+    "split_counts",
+    "trees",
+]

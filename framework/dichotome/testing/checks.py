@@ -1,0 +1,66 @@
+"""Checking a record of any kind."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dichotome.contracts.criterion import Criterion
+from dichotome.contracts.metric import Metric
+from dichotome.contracts.offer import Offer
+from dichotome.contracts.serializer import Serializer
+from dichotome.errors import OptionError
+from dichotome.registry import find
+from dichotome.testing.criteria import examine_criterion
+from dichotome.testing.metrics import examine_metric
+from dichotome.testing.report import Report
+from dichotome.testing.serializers import examine_serializer
+
+EFFORT = 3000
+"""The usual number of random tables for a law. Dearer laws, metrics and serializers scale from it."""
+
+
+def examine(record: Offer, *, claims: Iterable[str] = (), effort: int = EFFORT, seed: int = 0) -> Report:
+    """What the checks find in a Criterion, Metric or Serializer. A failed check raises nothing.
+
+    `claims` are properties to test as if the criterion declared them.
+    """
+    claims = [claims] if isinstance(claims, str) else list(claims)
+    for name, value, least in (("effort", effort, 1), ("seed", seed, 0)):
+        if not isinstance(value, int) or value < least:
+            raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    if not isinstance(record, Criterion | Metric | Serializer):
+        raise OptionError(
+            f"{record!r} is not a Criterion, Metric or Serializer. For a name, pass find(Criterion, name)."
+        )
+    record = record.with_parameters()
+    if isinstance(record, Criterion):
+        return examine_criterion(record, claims, effort, seed)
+    if claims:
+        raise OptionError(f"Only a criterion has properties to claim, and {record.name} is a {record.kind}.")
+    if isinstance(record, Metric):
+        return examine_metric(record, effort, seed)
+    return examine_serializer(record, effort, seed)
+
+
+def check_criterion(criterion: object, **options: Any) -> Report:
+    """Assert that a criterion (a name, a record or a function) passes. The options are `examine`'s."""
+    __tracebackhide__ = True
+    return _asserted(examine(find(Criterion, criterion), **options))
+
+
+def check_metric(metric: object, **options: Any) -> Report:
+    """Assert that a metric (a name, a record or a function) passes. The options are `examine`'s."""
+    __tracebackhide__ = True
+    return _asserted(examine(find(Metric, metric), **options))
+
+
+def check_serializer(serializer: object, **options: Any) -> Report:
+    """Assert that a serializer (a name, a record or a function) passes. The options are `examine`'s."""
+    __tracebackhide__ = True
+    return _asserted(examine(find(Serializer, serializer), **options))
+
+
+def _asserted(report: Report) -> Report:
+    __tracebackhide__ = True
+    if not report.passed:
+        raise AssertionError(str(report))
+    return report

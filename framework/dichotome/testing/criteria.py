@@ -1,0 +1,154 @@
+"""The checks of a criterion: what must always hold, what it claims, and what else seems to be so."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from random import Random
+
+import numpy as np
+
+from dichotome.arrays import Counts
+from dichotome.contracts.criterion import PROPERTIES, Criterion
+from dichotome.errors import OptionError, PluginError, did_you_mean, listing
+from dichotome.impurity import impurity_drop
+from dichotome.testing.likeness import idle_parameters, twins
+from dichotome.testing.properties import PROPERTY_TESTS, shown, unchanged_by
+from dichotome.testing.report import CounterExample, Found, Report, Result
+from dichotome.testing.scoring import Scorer, Unscorable, describe, plain_score, run_plain
+from dichotome.testing.search import Law, differ, exceeds, size
+from dichotome.testing.tables import random_split
+
+_MOST_BRANCHES = 8
+
+
+def examine_criterion(criterion: Criterion, claims: Iterable[str], effort: int, seed: int) -> Report:
+    for claim in claims:
+        if claim not in PROPERTIES:
+            raise OptionError(
+                f"There is no property {claim!r}.{did_you_mean(claim, PROPERTIES)} Known: {listing(PROPERTIES)}."
+            )
+    claimed = criterion.declared | set(claims)
+    score = Scorer(criterion)
+
+    @cache
+    def tables(rows: range | None = None, classes: int | None = None, share: float = 1) -> list[Counts]:
+        random = Random(seed)
+        rows = rows or range(2, min(criterion.max_branches or _MOST_BRANCHES, _MOST_BRANCHES) + 1)
+        count = math.ceil(effort * share)
+        return sorted(
+            (random_split(random, rows, classes or criterion.max_classes) for _ in range(count)), key=size
+        )
+
+    properties = [
+        Law(name, PROPERTIES[name], partial(how.test, score)).try_on(
+            tables(how.rows, how.classes, how.effort), shrink=name in claimed
+        )
+        for name, how in PROPERTY_TESTS.items()
+    ]
+    own = tables(None, None, 1)
+    trials = [*own, *score.unscorable[:effort]]
+    duties = [
+        law.try_on(trials if law.name in ("finite", "compiled") else trials[::4]) for law in _duties(score)
+    ]
+    notes = [_compiling(score)]
+    if not any(result.counter_example for result in duties):
+        notes += _undeclared([result for result in properties if result.name not in claimed])
+    notes += [*idle_parameters(criterion, own[::10], seed), *twins(criterion, seed)]
+    return Report(criterion.title, seed, [*duties, *(r for r in properties if r.name in claimed)], notes)
+
+
+def _duties(score: Scorer) -> Iterator[Law]:
+    criterion = score.criterion
+    yield Law("finite", "Every table gets a finite score.", partial(_finite, criterion))
+    yield Law("deterministic", "The same table gets the same score.", partial(_deterministic, criterion))
+    yield Law("input_unchanged", "The counts are left as they were.", partial(_input_unchanged, criterion))
+    yield Law("branch_order", "The order of the branches changes nothing.", partial(_reordered, score, 0))
+    yield Law("class_order", "The order of the classes changes nothing.", partial(_reordered, score, 1))
+    if score.compiled:
+        yield Law("compiled", "Compiled and uncompiled scores agree.", partial(_compiled, score))
+    if criterion.upper_bound is not None:
+        yield Law("upper_bound", "No score exceeds the declared bound.", partial(_upper_bound, score))
+    if criterion.impurity:
+        yield Law("impurity", "The score is the drop in the declared impurity.", partial(_impurity, score))
+
+
+def _finite(criterion: Criterion, counts: Counts) -> Found:
+    try:
+        plain_score(criterion, counts)
+    except Unscorable as problem:
+        gaps = {"a branch": counts.sum(axis=1), "a class": counts.sum(axis=0), "a cell": counts}
+        hint = next((f" Note that {what} is empty." for what, sums in gaps.items() if not sums.all()), "")
+        return CounterExample(f"It {problem}.{hint}", {"The table": counts})
+    return None
+
+
+def _deterministic(criterion: Criterion, counts: Counts) -> Found:
+    first, second = plain_score(criterion, counts), plain_score(criterion, counts)
+    if first != second:
+        return CounterExample(f"It scores {first}, and then {second}.", {"The table": counts})
+    return None
+
+
+def _input_unchanged(criterion: Criterion, counts: Counts) -> Found:
+    given = counts.copy()
+    run_plain(criterion, given)
+    if not np.array_equal(given, counts):
+        message = "It writes to its argument, which the engine goes on using. Work on a copy."
+        return CounterExample(message, {"Before the call": counts, "After it": np.nan_to_num(given)})
+    return None
+
+
+def _reordered(score: Scorer, axis: int, counts: Counts) -> Found:
+    # A rotation and a swap generate every order.
+    rest = list(range(2, counts.shape[axis]))
+    swapped = unchanged_by(score, counts, "Reordered", counts.take([1, 0, *rest], axis))
+    return swapped or unchanged_by(score, counts, "Reordered", counts.take([1, *rest, 0], axis))
+
+
+def _compiled(score: Scorer, counts: Counts) -> Found:
+    assert score.compiled
+    plain, compiled = plain_score(score.criterion, counts), score.compiled(counts.copy())
+    if not math.isfinite(compiled) or differ(plain, compiled):
+        return CounterExample(
+            f"It scores {plain} uncompiled, but {compiled} compiled.", {"The table": counts}
+        )
+    return None
+
+
+def _upper_bound(score: Scorer, counts: Counts) -> Found:
+    criterion, value = score.criterion, score(counts)
+    bound = criterion.upper_bound
+    try:
+        most = float(bound(counts.copy(), **criterion.parameters) if callable(bound) else bound or 0)
+    except Exception as error:
+        raise PluginError(f"{criterion.title}: its upper_bound raises {describe(error)}.") from error
+    if exceeds(value, most):
+        return shown(score, f"The score is above the bound, {most:.10g}.", {"The table": counts})
+    return None
+
+
+def _impurity(score: Scorer, counts: Counts) -> Found:
+    criterion, value = score.criterion, score(counts)
+    assert criterion.impurity
+    try:
+        drop = impurity_drop(counts.copy(), partial(criterion.impurity, **criterion.parameters))
+    except Exception as error:
+        raise PluginError(f"{criterion.title}: its impurity raises {describe(error)}.") from error
+    if not math.isfinite(drop) or differ(value, drop):
+        return shown(score, f"The impurity drops by {drop:.10g}.", {"The table": counts})
+    return None
+
+
+def _compiling(score: Scorer) -> str:
+    if score.compiled:
+        return "It compiled, so the engine runs it at full speed."
+    return f"It did not compile, so it runs as plain Python, far more slowly. {score.why_not_compiled}"
+
+
+def _undeclared(results: list[Result]) -> Iterator[str]:
+    if holding := [result.name for result in results if result.status == "ok"]:
+        yield f"Not declared, but seems to hold: {listing(holding)}."
+    if "convex" in holding:
+        yield "Declaring convex speeds up the search. Prove it first: a false claim gives wrong trees."
+    if broken := [result.name for result in results if result.counter_example]:
+        yield f"Not declared, and does not hold: {listing(broken)}. Claim one to see its counter-example."

@@ -1,0 +1,134 @@
+"""Whether a criterion is news: another may rank splits just as it does, or a parameter may be idle."""
+
+import numbers
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from dichotome.arrays import Counts, Floats
+from dichotome.contracts.criterion import Criterion
+from dichotome.errors import OptionError, listing
+from dichotome.registry import installed
+from dichotome.testing.scoring import Unscorable, plain_score
+from dichotome.testing.search import TOLERANCE, differ
+
+_NODES = 40
+_SPLITS = 16
+
+# Widest first, with the numbers of branches and of classes that each stands for.
+_SHAPES = {
+    "": ((2, 3, 4), (2, 3, 5)),
+    "With two branches": ((2,), (2, 3, 5)),
+    "With two classes": ((2, 3, 4), (2,)),
+    "With two branches and two classes": ((2,), (2,)),
+}
+
+
+def twins(criterion: Criterion, seed: int) -> Iterator[str]:
+    """A sentence for each shape of table on which installed criteria order a node's splits as this one does."""
+    ranking = _Ranking(criterion, seed)
+    found: dict[str, list[str]] = {shape: [] for shape in _SHAPES}
+    for other in _rivals(criterion):
+        if (shape := next((s for s in _SHAPES if ranking.agrees(other, s)), None)) is not None:
+            found[shape].append(other.spec)
+    for shape, names in found.items():
+        if names:
+            start = f"{shape}, it" if shape else "It"
+            yield f"{start} ranks splits as {listing(names)} {'does' if len(names) == 1 else 'do'}."
+
+
+def idle_parameters(criterion: Criterion, tables: list[Counts], seed: int) -> Iterator[str]:
+    """A sentence for each parameter whose other values change no score, or no ranking."""
+    ranking = _Ranking(criterion, seed)
+    widest = next(
+        s for s, (branches, classes) in _SHAPES.items() if criterion.fits(branches[-1], classes[-1])
+    )
+    for name in criterion.parameters:
+        others = list(_variants(criterion, name))
+        if not others or not all(ranking.agrees(other, widest) for other in others):
+            continue
+        values = listing(other.parameters[name] for other in others)
+        if all(_same_score(criterion, other, table) for other in others for table in tables):
+            yield f"The parameter {name} changes nothing (tried {values}). Does the formula use it?"
+        else:
+            yield f"The parameter {name} changes scores, but not which split wins (tried {values})."
+
+
+def _same_score(one: Criterion, other: Criterion, counts: Counts) -> bool:
+    try:
+        return not differ(plain_score(one, counts), plain_score(other, counts))
+    except Unscorable:
+        return True
+
+
+def _rivals(criterion: Criterion) -> Iterator[Criterion]:
+    """The other criteria, at their defaults and at this one's values for parameters of the same name."""
+    for other in installed(Criterion):
+        shared = {name: value for name, value in criterion.parameters.items() if name in other.parameters}
+        settings = [other.parameters, other.parameters | shared] if other.name != criterion.name else []
+        rivals = {}
+        for values in settings:
+            with suppress(OptionError):
+                rival = other.with_parameters(**values)
+                rivals[rival.spec] = rival
+        yield from rivals.values()
+
+
+def _variants(criterion: Criterion, name: str) -> Iterator[Criterion]:
+    value = criterion.parameters[name]
+    values: list[Any] = list(criterion.allowed[name].words) if name in criterion.allowed else []
+    if isinstance(value, bool):
+        values.append(not value)
+    elif isinstance(value, numbers.Real):
+        values += [float(value) * factor + step for factor, step in ((0.5, 0), (1, 0.25), (1, 1), (10, 10))]
+    for other in dict.fromkeys(values):
+        if other != value:
+            with suppress(OptionError):
+                yield criterion.with_parameters(**{name: other})
+
+
+class _Ranking:
+    """How one criterion orders random splits of random nodes."""
+
+    def __init__(self, criterion: Criterion, seed: int) -> None:
+        self.criterion, self.seed = criterion, seed
+        self._own = cache(lambda shape, node: _scores(criterion, _splits(shape, seed, node)))
+
+    def agrees(self, other: Criterion, shape: str) -> bool:
+        branches, classes = _SHAPES[shape]
+        if not all(criterion.fits(branches[-1], classes[-1]) for criterion in (self.criterion, other)):
+            return False
+        try:
+            return all(
+                _same_order(self._own(shape, node), _scores(other, _splits(shape, self.seed, node)))
+                for node in range(_NODES)
+            )
+        except Unscorable:
+            return False
+
+
+def _scores(criterion: Criterion, splits: list[Counts]) -> Floats:
+    return np.array([plain_score(criterion, split) for split in splits])
+
+
+def _same_order(one: Floats, other: Floats) -> bool:
+    """Whether each clear lead under either is a lead under the other. Narrow ones may be rounding."""
+    leads = [np.subtract.outer(s, s) / max(np.abs(s).max(), 1e-300) for s in (one, other)]
+    return not any(((a > 1000 * TOLERANCE) & (b <= 1e-14)).any() for a, b in (leads, leads[::-1]))
+
+
+def _splits(shape: str, seed: int, node: int) -> list[Counts]:
+    """Splits of one node, none with an empty branch."""
+    random = np.random.default_rng([seed, node])
+    branches, classes = _SHAPES[shape]
+    totals = random.integers(4, random.choice([12, 60, 400]), random.choice(classes))
+    splits: list[Counts] = []
+    while len(splits) < _SPLITS:
+        shares = random.dirichlet(np.ones(random.choice(branches)), len(totals))
+        split = random.multinomial(totals, shares).T.astype(np.float64)
+        if split.any(axis=1).all():
+            splits.append(split)
+    return splits

@@ -1,0 +1,88 @@
+"""The checks of a metric: its range, its direction, and its value when every prediction is right."""
+
+import math
+from functools import partial
+from random import Random
+
+import numpy as np
+
+from dichotome.arrays import Counts
+from dichotome.confusion import ConfusionMatrix
+from dichotome.contracts.metric import Metric
+from dichotome.errors import PluginError
+from dichotome.testing.report import CounterExample, Found, Report
+from dichotome.testing.scoring import Unscorable, describe
+from dichotome.testing.search import Law, differ, exceeds, require, size
+from dichotome.testing.tables import random_matrix
+
+
+def examine_metric(metric: Metric, effort: int, seed: int) -> Report:
+    random, classes = Random(seed), 2 if metric.per_class else 5
+    tables = sorted((random_matrix(random, classes) for _ in range(math.ceil(effort / 4))), key=size)
+    low, high = metric.range
+    better = "Higher" if metric.greater_is_better else "Lower"
+    laws = [
+        Law("runs", "Every matrix gets a number, or is undefined.", partial(_runs, metric)),
+        Law("range", f"Every value lies from {low:g} to {high:g}.", partial(_in_range, metric)),
+        Law("direction", f"{better} is better: nothing beats a perfect matrix.", partial(_direction, metric)),
+    ]
+    if math.isfinite(best := high if metric.greater_is_better else low):
+        laws.append(Law("perfect", f"A perfect matrix scores {best:g}.", partial(_perfect, metric, best)))
+    notes = ["It scores one class against the rest. Class 2 is the positive one here."] * metric.per_class
+    return Report(metric.title, seed, [law.try_on(tables) for law in laws], notes)
+
+
+def _value(metric: Metric, counts: Counts) -> float:
+    # As in `ConfusionMatrix.metric`, a metric of one class sees the classes False and True.
+    classes = (False, True) if metric.per_class else tuple(range(1, len(counts) + 1))
+    require(counts.shape == (len(classes), len(classes)))
+    try:
+        return metric.score(ConfusionMatrix(counts, classes))
+    except PluginError as error:
+        raise Unscorable(describe(error.__cause__ or error)) from error
+
+
+def _shown(message: str, tables: dict[str, Counts]) -> CounterExample:
+    return CounterExample(message, tables, axes=("true", "predicted"))
+
+
+def _runs(metric: Metric, counts: Counts) -> Found:
+    try:
+        _value(metric, counts)
+    except Unscorable as problem:
+        return _shown(f"It fails with {problem}. Return NaN where it is undefined.", {"The matrix": counts})
+    return None
+
+
+def _in_range(metric: Metric, counts: Counts) -> Found:
+    value, (low, high) = _value(metric, counts), metric.range
+    require(not math.isnan(value))
+    if exceeds(low, value) or exceeds(value, high):
+        return _shown("The value is outside the declared range.", {f"The matrix: {value:.10g}": counts})
+    return None
+
+
+def _direction(metric: Metric, counts: Counts) -> Found:
+    value, perfect = _value(metric, counts), np.diag(counts.sum(axis=1))
+    if math.isnan(_value(metric, perfect)):  # such as a ratio over the errors
+        perfect = 0.999 * perfect + 0.001 * counts
+    best, sign = _value(metric, perfect), 1 if metric.greater_is_better else -1
+    require(not math.isnan(value + best))
+    if exceeds(sign * value, sign * best):
+        return _shown(
+            f"Correcting the errors makes it worse. Should greater_is_better be {not metric.greater_is_better}?",
+            {f"With errors: {value:.10g}": counts, f"Corrected: {best:.10g}": perfect},
+        )
+    return None
+
+
+def _perfect(metric: Metric, best: float, counts: Counts) -> Found:
+    perfect = np.diag(counts.sum(axis=1))
+    require(perfect.diagonal().all())
+    value = _value(metric, perfect)
+    require(not math.isnan(value))
+    if differ(value, best):
+        return _shown(
+            f"Every prediction is right, but it is not {best:g}.", {f"The matrix: {value:.10g}": perfect}
+        )
+    return None

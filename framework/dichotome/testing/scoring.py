@@ -1,0 +1,71 @@
+"""A criterion under test, run as plain Python and as the engine compiles it."""
+
+import math
+import numbers
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from dichotome.arrays import Counts
+from dichotome.contracts.criterion import Criterion
+from dichotome.grow import NotCompilable, compile_criterion
+from dichotome.testing.search import Inapplicable
+
+
+class Unscorable(Inapplicable):
+    """The function under test gave no usable result. One law reports that, so the others pass over it."""
+
+
+def plain_score(criterion: Criterion, counts: Counts) -> float:
+    """The uncompiled score of a copy of the table."""
+    return run_plain(criterion, counts.copy())
+
+
+def run_plain(criterion: Criterion, counts: Counts) -> float:
+    try:
+        with np.errstate(all="ignore"):
+            score = criterion.function(counts, **criterion.arguments)
+    except Exception as error:
+        raise Unscorable(f"raises {describe(error)}") from error
+    if isinstance(score, np.ndarray):
+        score = score[()]  # a number, if the array has no axes
+    if not isinstance(score, numbers.Real):
+        raise Unscorable(f"returns {'None' if score is None else type(score).__name__} in place of a number")
+    if not math.isfinite(score):
+        raise Unscorable(f"returns {score}")
+    return float(score)
+
+
+def describe(error: BaseException) -> str:
+    """An exception and the innermost line that led to it, outside installed libraries if there is one."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+class Scorer:
+    """Scores tables by the compiled form where there is one, as that allows many more trials."""
+
+    def __init__(self, criterion: Criterion) -> None:
+        self.criterion = criterion
+        self.unscorable: list[Counts] = []
+        """The tables that got no score, including those that the laws derived from the random ones."""
+        self.compiled: Callable[[Counts], float] | None = None
+        self.why_not_compiled = ""
+        try:
+            self.compiled = compile_criterion(criterion)
+        except NotCompilable as error:
+            self.why_not_compiled = str(error)
+
+    def __call__(self, counts: Counts) -> float:
+        try:
+            score = self.compiled(counts.copy()) if self.compiled else plain_score(self.criterion, counts)
+        except Unscorable:
+            score = math.nan
+        if not math.isfinite(score):
+            self.unscorable.append(counts)
+            raise Unscorable
+        return score

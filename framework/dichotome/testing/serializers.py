@@ -1,0 +1,112 @@
+"""The checks of a serializer: it writes any tree or refuses clearly, and what it loads is what it wrote."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import zip_longest
+from random import Random
+from tempfile import TemporaryDirectory
+
+import hypothesis
+from hypothesis import configuration
+from hypothesis.errors import Flaky, NoSuchExample
+
+from dichotome.contracts.serializer import Serializer
+from dichotome.errors import ExportError, MissingExtraError
+from dichotome.testing.report import CounterExample, Found, Report, Result
+from dichotome.testing.scoring import Unscorable, describe
+from dichotome.testing.search import Inapplicable
+from dichotome.testing.trees import trees
+from dichotome.tree import Tree
+
+
+def examine_serializer(serializer: Serializer, effort: int, seed: int) -> Report:
+    laws = [("writes", "Every tree is written, or refused with an ExportError.", _writes)]
+    if serializer.load:
+        laws.append(("round_trip", "Loading what it wrote gives an equal tree.", _round_trip))
+    with _nothing_left_behind():
+        results = [
+            Result(name, statement, *_search(partial(test, serializer), math.ceil(effort / 30), seed))
+            for name, statement, test in laws
+        ]
+    notes = [] if serializer.load else ["It cannot load, so there is no round trip to check."]
+    return Report(serializer.title, seed, results, notes)
+
+
+def _search(test: Callable[[Tree], Found], count: int, seed: int) -> tuple[int, Found]:
+    """How many trees the law applied to, and the last counter-example, which Hypothesis has shrunk."""
+    cases, smallest = 0, None
+
+    def fails(tree: Tree) -> bool:
+        nonlocal cases, smallest
+        try:
+            found = test(tree)
+        except Inapplicable:
+            return False
+        cases, smallest = cases + 1, found or smallest
+        return found is not None
+
+    settings = hypothesis.settings(max_examples=count, database=None, deadline=None, derandomize=False)
+    with suppress(NoSuchExample, Flaky):
+        hypothesis.find(trees(), fails, settings=settings, random=Random(seed))
+    return cases, smallest
+
+
+@contextmanager
+def _nothing_left_behind() -> Iterator[None]:
+    """Hypothesis keeps caches in the working directory even when it has no database."""
+    home = vars(configuration).get("__hypothesis_home_directory")
+    with TemporaryDirectory() as folder:
+        configuration.set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(home)
+
+
+def _content(serializer: Serializer, tree: Tree) -> bytes:
+    try:
+        content = serializer(tree)
+        content = content.encode() if isinstance(content, str) else content
+    except ExportError as refusal:
+        raise Inapplicable from refusal
+    except MissingExtraError:
+        raise
+    except Exception as error:
+        raise Unscorable(f"raises {describe(error)}") from error
+    if not isinstance(content, bytes):
+        raise Unscorable(f"returns {type(content).__name__} in place of str or bytes")
+    return content
+
+
+def _writes(serializer: Serializer, tree: Tree) -> Found:
+    try:
+        _content(serializer, tree)
+    except Unscorable as problem:
+        return CounterExample(f"It {problem}.", text=str(tree))
+    return None
+
+
+def _round_trip(serializer: Serializer, tree: Tree) -> Found:
+    assert serializer.load
+    content = _content(serializer, tree)
+    try:
+        loaded = serializer.load(content)
+    except Exception as error:
+        return CounterExample(f"Loading raises {describe(error)}.", text=str(tree))
+    if not isinstance(loaded, Tree):
+        return CounterExample(f"Loading returns {type(loaded).__name__} in place of a Tree.", text=str(tree))
+    if loaded != tree:
+        return CounterExample(next(_differences(tree, loaded)), text=str(tree))
+    return None
+
+
+def _differences(tree: Tree, loaded: Tree) -> Iterator[str]:
+    for name in ("target", "class_type", "classes"):
+        if getattr(tree, name) != getattr(loaded, name):
+            yield f"{name} was {getattr(tree, name)!r}, but loads as {getattr(loaded, name)!r}."
+    for name in ("features", "nodes"):
+        for i, (before, after) in enumerate(zip_longest(getattr(tree, name), getattr(loaded, name))):
+            if before != after:
+                yield f"{name}[{i}] was {before!r}, but loads as {after!r}."

@@ -1,0 +1,53 @@
+"""Random count tables of the kinds on which formulas go wrong."""
+
+import math
+from random import Random
+
+import numpy as np
+
+from dichotome.arrays import Counts
+
+_LARGEST_COUNTS = (2, 5, 12, 30, 400, 400, 40_000)
+
+
+def random_table(random: Random, rows: int, columns: int, *, fractional: bool = True) -> Counts:
+    """A table that is not all zero. Rows, columns or single cells may differ in size by orders of magnitude."""
+    top = random.choice(_LARGEST_COUNTS)
+    by_row, by_column, by_cell = (random.choice((0, 0, 1)) for _ in range(3))
+    empty = random.choice((0, 0.2, 0.5))
+    whole = not fractional or random.random() < 0.7
+
+    def skew(strength: int) -> float:
+        return math.pow(top, -strength * random.random())
+
+    def cell(scale: float) -> float:
+        if random.random() < empty:
+            return 0.0
+        count = top * scale * skew(by_cell) * (1 - random.random())
+        return math.ceil(count) if whole else count
+
+    row_scales, column_scales = [skew(by_row) for _ in range(rows)], [skew(by_column) for _ in range(columns)]
+    table = np.array([[cell(r * c) for c in column_scales] for r in row_scales], dtype=np.float64)
+    if not table.any():
+        table[0, 0] = 1
+    return table
+
+
+def random_split(random: Random, rows: range, most_classes: int | None, *, fractional: bool = True) -> Counts:
+    """A table with a number of rows from the range, and two or more classes."""
+    limit = most_classes or 48
+    columns = min(random.choice((2, 2, 2, 3, 3, 3, 4, 5, 8)), limit)
+    height = min(random.choice(rows), random.choice(rows))
+    table = random_table(random, height, columns, fractional=fractional)
+    if random.random() < 0.2:
+        # Some faults need many classes that move together, which independent cells would never give.
+        copies = np.repeat(table[:, -1:], round(math.pow(limit, random.random())), axis=1)
+        table = np.hstack([table, copies[:, : limit - columns]])
+    return table
+
+
+def random_matrix(random: Random, most_classes: int, *, fractional: bool = True) -> Counts:
+    """The counts of a confusion matrix, from a classifier that may be good, bad or nearly perfect."""
+    classes = random.randint(2, most_classes)
+    counts = random_table(random, classes, classes, fractional=fractional)
+    return counts + np.diag(counts.sum(axis=1)) * random.choice((0, 0, 1, 20))
