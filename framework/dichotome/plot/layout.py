@@ -7,7 +7,6 @@ import numpy as np
 
 from dichotome.arrays import Floats
 
-
 Size = tuple[float, float]
 
 _GAP, _STEM, _AROUND_LABEL = 10.0, 12.0, 16.0

@@ -1,0 +1,58 @@
+"""The part of a fit that is explained, with the engine's searches for it."""
+
+import math
+
+import attrs
+import numpy as np
+
+from dichotome.grow import Candidate, Search
+from dichotome.model.learner import Learner, Trace
+from dichotome.tree import Tree
+from dichotome.tree.fold import Fold, fold
+from dichotome.working.pruning import Pruning
+
+_MOST_CELLS = 2_000_000
+
+
+@attrs.frozen
+class Growth:
+    learner: Learner
+    trace: Trace
+    pruning: Pruning
+    shown: Fold
+    searches: dict[int, Search]
+
+    @property
+    def grown(self) -> Tree:
+        return self.trace.grown
+
+    @property
+    def omitted(self) -> int:
+        return len(self.grown.depths) - len(self.shown.nodes)
+
+
+def affordable(tree: Tree, most_nodes: float, most_splits: float, most_branches: float) -> Fold:
+    """As many levels as the limits allow, and as have count tables that are quick to make and to hold."""
+    branches = sum(len(feature.categories or "ab") for feature in tree.features)
+    searched = np.bincount(tree.depths, tree.flat.n_children > 0).cumsum()
+    deepest = np.count_nonzero(searched * branches * len(tree.classes) <= _MOST_CELLS) - 1
+    return fold(
+        tree,
+        max(int(deepest), 0),
+        most_nodes=most_nodes,
+        most_splits=most_splits,
+        most_branches=most_branches,
+    )
+
+
+def merit(candidate: Candidate) -> float:
+    """The number by which candidates are ranked."""
+    value = candidate.score if candidate.ratio is None else candidate.ratio
+    return -math.inf if value is None else value
+
+
+def ranked(search: Search) -> list[Candidate]:
+    """The candidates that have a split: the winner, then those that could have won, then the rest."""
+    order = {"chosen": 0, "tied": 1, "lost": 2, "below_average": 3, "below_penalty": 4}
+    offered = [candidate for candidate in search.candidates if candidate.outcome in order]
+    return sorted(offered, key=lambda candidate: (order[candidate.outcome], -round(merit(candidate), 12)))

@@ -1,0 +1,70 @@
+"""What a page has that the other formats lack: pictures, the rules, and the scores."""
+
+from matplotlib.figure import Figure
+
+from dichotome.confusion import ConfusionMatrix
+from dichotome.model.counting import cross_count
+from dichotome.model.storage import export
+from dichotome.plot import plot_matrix, plot_tree
+from dichotome.plot.figures import inline_svg
+from dichotome.plot.palette import class_colours
+from dichotome.sample import Sample
+from dichotome.table import Label
+from dichotome.tree import Tree
+from dichotome.tree.fold import fold
+from dichotome.working import story
+from dichotome.working.blocks import Block, Drawing, Listing, Paragraph, Section
+from dichotome.working.nodes import Narrator
+from dichotome.working.scores import metric_blocks
+from dichotome.working.style import Style
+from dichotome.working.writers.html import write_html
+
+_MOST_RULE_NODES, _LONGEST_RULE = 400, 30
+
+
+def growth_page(title: str, narrator: Narrator, sample: Sample, positive: Label | None) -> str:
+    growth, tree = narrator.growth, narrator.growth.trace.tree
+    picture = Drawing(inline_svg(plot_tree(tree)), "The tree. The rules further down say the same in words.")
+    blocks = [
+        story.introduction(narrator, sample),
+        Section("The tree", [picture]),
+        story.working(narrator),
+        *story.pruning(narrator),
+        _rules(tree, narrator.style.full),
+        _scores(tree, sample, positive, narrator.style),
+    ]
+    # A split that pruning raised is explained at the node where it was chosen.
+    donors = {node: cut.donor for node, cut in growth.pruning.cuts.items() if cut.donor is not None}
+    links = {box: donors.get(node, node) for node, box in growth.pruning.kept.items()}
+    return write_html(Section(title, blocks), class_colours(tree.flat.counts[0]), links)
+
+
+def row_page(document: Section, picture: Figure) -> str:
+    drawing = Drawing(inline_svg(picture), "The tree, with the row's path in bold.")
+    return write_html(Section(document.title, [*document.blocks, drawing]))
+
+
+def _rules(tree: Tree, full: bool) -> Section:
+    depth = tree.depth if full else fold(tree, _LONGEST_RULE, most_nodes=_MOST_RULE_NODES).depth
+    if depth < tree.depth:
+        advice = "Pass --full to list them here, or save them with: dichotome fit DATA -o tree.rules"
+        return Section(
+            "The rules", [Paragraph(f"The {tree.n_leaves:,} rules are too long to show. {advice}")]
+        )
+    return Section("The rules", [Listing(str(export(tree, "rules:brief=true")).rstrip())])
+
+
+def _scores(tree: Tree, sample: Sample, positive: Label | None, style: Style) -> Section:
+    shape = (len(tree.classes),) * 2
+    counts = cross_count(sample.labels, tree.predict_codes(sample.table), shape, sample.weights)
+    matrix = ConfusionMatrix(counts, tree.classes, positive)
+    blocks: list[Block] = [
+        Paragraph(
+            "These scores are on the training rows, which the tree has seen, so they flatter it. "
+            "To estimate its score on new rows, run: dichotome cv DATA",
+            "verdict",
+        ),
+        Drawing(inline_svg(plot_matrix(matrix)), "The confusion matrix on the training rows."),
+        *metric_blocks(matrix, style),
+    ]
+    return Section("Scores on the training rows", blocks)

@@ -1,0 +1,78 @@
+"""The working as JSON values."""
+
+import math
+from typing import Any
+
+import attrs
+
+from dichotome.grow import Candidate
+from dichotome.impurity import entropy
+from dichotome.markup.words import branch_names
+from dichotome.model.report import json_label
+from dichotome.tree.fold import children_of, split_of
+from dichotome.working.candidates import branch_impurities
+from dichotome.working.measures import ENTROPY
+from dichotome.working.nodes import Narrator
+
+
+def working_record(narrator: Narrator) -> dict[str, Any]:
+    growth, tree = narrator.growth, narrator.tree
+    return {
+        "target": tree.target,
+        "classes": [json_label(label) for label in tree.classes],
+        "options": growth.learner.describe(),
+        "depth": tree.depth,
+        "depth_shown": growth.shown.depth,
+        "nodes_omitted": growth.omitted,
+        "nodes": [_node(narrator, node) for node in growth.shown.nodes],
+        "pruning": [attrs.asdict(cut) for cut in growth.pruning.cuts.values()],
+    }
+
+
+def _node(narrator: Narrator, node: int) -> dict[str, Any]:
+    tree, search, dropped = narrator.tree, narrator.growth.searches[node], narrator.sums.dropped
+    counts, split = tree.flat.counts[node], split_of(tree, node)
+    return {
+        "id": node,
+        "parent": int(tree.parents[node]) if node else None,
+        "depth": int(tree.depths[node]),
+        "condition": narrator.condition(node) if node else None,
+        "counts": counts.tolist(),
+        "label": json_label(tree.classes[tree.node_labels[node]]),
+        "entropy": float(entropy(counts)),
+        "impurity": _finite(dropped.function(counts)) if dropped and counts.any() else None,
+        "candidates": [_candidate(narrator, c) for c in search.candidates if c.outcome != "no_split"],
+        "no_split": [tree.features[c.feature].name for c in search.candidates if c.outcome == "no_split"],
+        "average_score": search.average,
+        "chosen": None if split is None else tree.features[split.feature].name,
+        "stop": search.stop,
+        "children": children_of(tree, node).tolist(),
+        "final_id": narrator.growth.pruning.kept.get(node),
+    }
+
+
+def _candidate(narrator: Narrator, candidate: Candidate) -> dict[str, Any]:
+    assert candidate.split is not None and candidate.table is not None
+    features, table, dropped = narrator.tree.features, candidate.table, narrator.sums.dropped
+    entropies, sizes = branch_impurities(table, ENTROPY), table.sum(axis=1)
+    threshold = getattr(candidate.split, "threshold", None)
+    return {
+        "feature": features[candidate.feature].name,
+        "score": candidate.score,
+        "outcome": candidate.outcome,
+        "threshold": None if threshold is None else _finite(threshold),
+        "branches": branch_names(candidate.split, features, named=False, typeset=False),
+        "counts": table.tolist(),
+        "entropies": entropies.tolist(),
+        "weighted_entropy": float(entropies @ sizes / sizes.sum()),
+        "impurities": list(map(_finite, branch_impurities(table, dropped))) if dropped else None,
+        "raw_score": candidate.raw_score,
+        "known_share": candidate.known_share,
+        "penalty": candidate.penalty,
+        "split_information": candidate.split_information,
+        "ratio": candidate.ratio,
+    }
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

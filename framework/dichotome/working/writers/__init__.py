@@ -1,0 +1,1 @@
+"""Writers of a document's blocks, one for each format."""

@@ -1,0 +1,39 @@
+"""A document as Markdown, with tables and formulas as GitHub and Jupyter read them."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from dichotome.markup import escape_markdown
+from dichotome.working.blocks import Block, Cards, Equations, Grid, Listing, Paragraph, Section, Steps
+
+
+def write_markdown(document: Section) -> str:
+    return "\n\n".join(_parts(document, 1)) + "\n"
+
+
+def _parts(block: Block, level: int) -> Iterator[str]:
+    match block:
+        case Section(title, blocks):
+            yield f"{'#' * level} {escape_markdown(title)}"
+            for inner in blocks:
+                yield from _parts(inner, level + 1)
+        case Cards(sections):
+            for section in sections:
+                yield from _parts(section, level)
+        case Paragraph(text, role):
+            mark = {"plain": "", "note": "*", "verdict": "**"}[role]
+            yield f"{mark}{escape_markdown(text)}{mark}"
+        case Equations(lines):
+            for line in lines:
+                yield f"{escape_markdown(line.name)} $= {' = '.join(map(' '.join, line.sides))}$"
+        case Grid(header, rows, words):
+            rule = "|" + "".join(" :-- |" if j in words else " --: |" for j in range(len(header)))
+            yield "\n".join([_row(header), rule, *map(_row, rows)])
+        case Steps(items):
+            yield "\n".join(f"{'  ' * depth}- {escape_markdown(text)}" for depth, text in items)
+        case Listing(text):
+            yield textwrap.indent(text, "    ")  # unlike a fence, indentation cannot be closed from inside
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(escape_markdown, cells))} |"
