@@ -53,12 +53,14 @@ def choose_positive(classes: Sequence[Label], asked: Label | None) -> Label | No
             if len(texts) == len(classes) and pair[1] in texts and texts.keys() <= set(pair):
                 return texts[pair[1]]
         return None
-    if (k := match([asked], classes)[0]) < 0:
+    if (k := match([asked], classes)[0]) >= 0:
+        return classes[k]
+    if not (alike := look_alikes([asked], classes)):
         raise OptionError(
             f"The positive class {asked!r} is not a class."
             f"{did_you_mean(label_text(asked), map(label_text, classes))} The classes are: {quoted(classes)}."
         )
-    return classes[k]
+    return alike[asked]
 
 
 def _positions(classes: Sequence[Label], key: Callable[[Label], Hashable]) -> dict[Hashable, int]:

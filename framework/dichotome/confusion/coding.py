@@ -1,5 +1,7 @@
-"""Labels as small integers, without sorting the rows: that would be most of the cost of a confusion matrix."""
+"""Labels as small integers, without sorting the rows: that would take longer than counting them."""
 
+import array
+import contextlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from dichotome.table import Label, as_column, parse_label
 MAX_LABELS = 4_000
 _SHORT_RANGE = 256
 _LONG_RANGE = 1 << 20
+_WORTH_HASHING = 50_000
 
 
 class Coded(NamedTuple):
@@ -22,14 +25,27 @@ class Coded(NamedTuple):
 
 
 def coded(values: Any, name: str) -> Coded:
-    integers = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "i"
-    result = (_close_integers(values) if integers else None) or _any_labels(values, name)
+    if isinstance(values, Coded):
+        return values
+    result = _shortcut(values) or _any_labels(values, name)
     if len(result.labels) > MAX_LABELS:
         raise DataError(
             f"There are {len(result.labels):,} different labels in {name}; the limit is {MAX_LABELS:,}. "
             "Give classes, not scores or measurements."
         )
     return result
+
+
+def _shortcut(values: Any) -> Coded | None:
+    """The codes of the commonest inputs, which cannot hold a missing value."""
+    if isinstance(values, list) and values and type(values[0]) is int:
+        with contextlib.suppress(TypeError, OverflowError):
+            values = np.asarray(array.array("q", values))
+    if type(values) is not np.ndarray or values.ndim != 1 or not values.nbytes:
+        return None
+    if values.dtype.kind == "U":
+        return _hashed_texts(values) if len(values) >= _WORTH_HASHING else None
+    return _close_integers(values) if values.dtype.kind in "iu" and values.dtype != np.uint64 else None
 
 
 def _any_labels(values: Any, name: str) -> Coded:
@@ -54,3 +70,17 @@ def _close_integers(values: Array) -> Coded | None:
         return Coded(offsets, range(low, high + 1))
     used = np.bincount(offsets) > 0
     return Coded((np.cumsum(used) - 1)[offsets], [low + int(offset) for offset in np.flatnonzero(used)])
+
+
+def _hashed_texts(values: Array) -> Coded | None:
+    """The codes, unless two of the texts have the same hash."""
+    letters = np.ascontiguousarray(values).view(np.uint32).reshape(len(values), -1)
+    factors = np.random.default_rng(0).integers(1 << 32, size=letters.shape[1], dtype=np.uint32)
+    hashes = ((letters @ factors) % _LONG_RANGE).astype(np.int64)
+    example = np.full(_LONG_RANGE, -1)
+    example[hashes] = np.arange(len(values))
+    used = example >= 0
+    codes, examples = (np.cumsum(used) - 1)[hashes], example[used]
+    if not np.array_equal(letters[examples].take(codes, axis=0), letters):
+        return None
+    return Coded(codes, values[examples].tolist())

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MOST_CLASSES_SHOWN = 20
 _MOST_CONFUSIONS_SHOWN = 10
-_WIDEST = 110
+WIDEST = 110
 
 
 def class_name(label: Label) -> str:
@@ -44,7 +44,7 @@ def matrix_text(matrix: "ConfusionMatrix") -> str:
         return "\n".join([title, *([aligned(rows, left=2)] if rows else [])])
     names, cells = [class_name(label) for label in matrix.classes], _cells(matrix)
     text = _grid(names, names, cells)
-    if len(names) > 2 and max(map(_width, text.splitlines())) > _WIDEST:
+    if len(names) > 2 and max(map(_width, text.splitlines())) > WIDEST:
         keys = [f"({k})" for k in range(1, len(names) + 1)]
         return _grid([f"{key} {name}" for key, name in zip(keys, names, strict=True)], keys, cells)
     return text

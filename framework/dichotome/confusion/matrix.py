@@ -23,7 +23,7 @@ MetricChoice: TypeAlias = str | Callable[..., Any]
 
 def _counts(given: Any) -> Array:
     try:
-        counts = np.array(given, dtype=np.float64)
+        counts: Array = np.array(given, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise DataError("A confusion matrix needs a square table of numbers.") from error
     most = counts.max(initial=0)

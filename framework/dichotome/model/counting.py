@@ -35,12 +35,16 @@ def confusion_matrix(
     if weights is not None:
         weights = row_weights(weights, len(actual.codes))
     rows, columns, amounts = _pairs(actual, guessed, weights)
+    if not amounts.any():
+        raise DataError("There is nothing to score: every row has a weight of zero.")
     (true_labels, rows), (predicted_labels, columns) = _used(actual, rows), _used(guessed, columns)
     if classes is None:
         classes = _all_classes(true_labels, predicted_labels, positive)
     classes = plain_labels(classes)
     rows, columns = _places(true_labels, classes)[rows], _places(predicted_labels, classes)[columns]
-    return ConfusionMatrix(cross_count(rows, columns, (len(classes), len(classes)), amounts), classes, positive)
+    return ConfusionMatrix(
+        cross_count(rows, columns, (len(classes), len(classes)), amounts), classes, positive
+    )
 
 
 def cross_count(rows: Array, columns: Array, shape: tuple[int, int], weights: Floats | None = None) -> Array:
@@ -51,7 +55,7 @@ def cross_count(rows: Array, columns: Array, shape: tuple[int, int], weights: Fl
 
 
 def _pairs(actual: Coded, guessed: Coded, weights: Floats | None) -> tuple[Array, Array, Floats]:
-    """The distinct pairs of a true and a predicted code, and the weight of each. All else works on these few."""
+    """The distinct pairs of a true and a predicted code, and the weight of each."""
     rows, columns = actual.codes, guessed.codes
     if not len(rows) or rows.max() < 0:
         raise DataError("There is nothing to score: no row has a true class.")
@@ -75,7 +79,7 @@ def _pairs(actual: Coded, guessed: Coded, weights: Floats | None) -> tuple[Array
 def _used(side: Coded, codes: Array) -> tuple[list[Label], Array]:
     """The labels that occur, and the codes as positions among them."""
     used = np.bincount(codes) > 0
-    return [side.labels[code] for code in np.flatnonzero(used)], (np.cumsum(used) - 1)[codes]
+    return [side.labels[code] for code in np.flatnonzero(used).tolist()], (np.cumsum(used) - 1)[codes]
 
 
 def _all_classes(true: list[Label], predicted: list[Label], positive: Label | None) -> list[Label]:
@@ -98,7 +102,7 @@ def _check_extra(true: list[Label], extra: list[Label], shared: bool) -> None:
         raise DataError(f"{found} These look like scores. Turn them into classes first.")
     if not shared and (alike or isinstance(true[0], str) != isinstance(extra[0], str)):
         raise DataError(f"{found} Write each class in the same way on both sides.")
-    if alike or not shared:
+    if alike or (not shared and len(true + extra) > 2):
         notify(f"{found} These are counted as classes of their own, so they are always wrong.")
 
 

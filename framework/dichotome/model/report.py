@@ -8,14 +8,12 @@ import attrs
 import numpy as np
 
 from dichotome.confusion import ConfusionMatrix
-from dichotome.confusion.display import MOST_CLASSES_SHOWN, aligned, class_name, count_text
+from dichotome.confusion.display import MOST_CLASSES_SHOWN, WIDEST, aligned, class_name, count_text
 from dichotome.contracts.metric import Metric
 from dichotome.errors import plural
 from dichotome.table import Label, label_text
 
 AVERAGES = ("macro", "micro", "weighted")
-
-_WIDEST = 110
 
 
 @attrs.frozen
@@ -31,11 +29,17 @@ class Result:
     """In the order of the classes. Empty for a metric of the whole matrix, as `averages` is."""
     averages: Mapping[str, float]
 
+    @property
+    def title(self) -> str:
+        """The metric's name with every parameter, such as 'fbeta:beta=2'."""
+        settings = ",".join(f"{name}={label_text(value)}" for name, value in self.metric.parameters.items())
+        return f"{self.metric.name}:{settings}" if settings else self.metric.name
+
 
 @attrs.frozen(repr=False)
 class Report:
     matrix: ConfusionMatrix
-    results: tuple[Result, ...] = attrs.field(converter=tuple)
+    results: Sequence[Result]
 
     def without_intervals(self) -> "Report":
         """For counts that are not independent trials, such as those of repeated cross-validation."""
@@ -72,7 +76,7 @@ class Report:
 
     def _overall(self) -> str:
         rows = [
-            [result.metric.spec, number_text(result.value), _interval_text(result.interval)]
+            [result.title, number_text(result.value), _interval_text(result.interval)]
             for result in self.results
             if result.value is not None
         ]
@@ -93,8 +97,8 @@ class Report:
         tables = [[names, support]]
         for result in results:
             values = [*(result.per_class[k] for k in shown), *result.averages.values()]
-            column = [result.metric.spec, *map(number_text, values)]
-            if sum(max(map(len, cells)) + 2 for cells in [*tables[-1], column]) > _WIDEST:
+            column = [result.title, *map(number_text, values)]
+            if sum(max(map(len, cells)) + 2 for cells in [*tables[-1], column]) > WIDEST:
                 tables.append([names])
             tables[-1].append(column)
         notes = []

@@ -9,6 +9,7 @@ from statistics import NormalDist
 import attrs
 import numpy as np
 
+from dichotome.arrays import Floats
 from dichotome.confusion.classes import quoted
 from dichotome.confusion.matrix import ConfusionMatrix, MetricChoice
 from dichotome.contracts.metric import Metric
@@ -86,7 +87,7 @@ class Scores:
         values = np.array(per_class)
         defined = ~np.isnan(values)
 
-        def mean(weights: np.ndarray) -> float:
+        def mean(weights: Floats) -> float:
             total = weights[defined].sum()
             return float((values * weights)[defined].sum() / total) if total else math.nan
 

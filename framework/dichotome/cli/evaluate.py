@@ -1,0 +1,39 @@
+from collections.abc import Callable
+
+import attrs
+import click
+
+from dichotome.cli.options import plugin_option
+from dichotome.cli.reading import reading
+from dichotome.cli.scoring import Display, scoring
+from dichotome.model.evaluation import evaluate
+from dichotome.model.predictions import notify_unseen
+from dichotome.model.storage import load
+from dichotome.table import Table
+
+
+@click.command("evaluate")
+@click.argument("tree_file", metavar="TREE")
+@click.argument("data")
+@click.option("--target", metavar="COLUMN", help="The column of true classes.  [default: the tree's]")
+@click.option("--weights", metavar="COLUMN", help="A column of row weights.")
+@scoring
+@reading
+@plugin_option
+def command(
+    tree_file: str,
+    data: str,
+    target: str | None,
+    weights: str | None,
+    positive: str | None,
+    display: Display,
+    read: Callable[..., Table],
+) -> None:
+    """Score a saved TREE on DATA: the confusion matrix and its metrics."""
+    tree = load(tree_file)
+    if target is not None:
+        tree = attrs.evolve(tree, target=target)  # so that the column is read as the tree's classes
+    table = read(data, like=tree)
+    matrix = evaluate(tree, table, positive=positive, weights=weights)
+    notify_unseen(tree, table)
+    display.show_report(matrix)

@@ -1,0 +1,68 @@
+"""The options and the output of the commands that show a confusion matrix."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any
+
+import attrs
+import click
+
+from dichotome.cli.options import Command, json_option, refuse_overwrite
+from dichotome.confusion import ConfusionMatrix
+from dichotome.contracts.metric import Metric
+from dichotome.errors import notify
+from dichotome.registry import find
+
+_OPTIONS = (
+    click.option("--positive", metavar="LABEL", help="The positive class.  [default: 1, yes or true]"),
+    click.option("--metric", metavar="NAME[:P=V]", multiple=True, help="Show only this metric. Repeatable."),
+    click.option("--plot", metavar="FILE", help="Draw the matrix as a heat map: .svg, .png or .pdf."),
+    json_option,
+)
+
+
+@attrs.frozen
+class Display:
+    metrics: list[Metric] | None
+    plot: str | None
+    as_json: bool
+
+    def show_report(self, matrix: ConfusionMatrix) -> None:
+        report = matrix.report(self.metrics)
+        self.show(matrix, report.to_dict() if self.as_json else str(report))
+
+    def show(self, matrix: ConfusionMatrix, result: str | dict[str, Any]) -> None:
+        if self.plot:
+            from dichotome.plot import plot_matrix, save_figure
+
+            save_figure(plot_matrix(matrix), self.plot)
+        click.echo(result if isinstance(result, str) else _json(result))
+        if matrix.positive is None and len(matrix.classes) == 2:
+            notify("Neither class is taken as positive, so each is scored. To choose, pass --positive LABEL.")
+
+
+def scoring(function: Command) -> Command:
+    """Give a command the options for scores, checked first. It receives `positive` and `display`."""
+
+    @functools.wraps(function)
+    def resolved(metric: tuple[str, ...], plot: str | None, as_json: bool, **given: Any) -> Any:
+        if plot:
+            from dichotome.plot.figures import picture_format
+
+            picture_format(plot)
+            refuse_overwrite(plot, given["data"])
+        return function(
+            display=Display([find(Metric, name) for name in metric] or None, plot, as_json), **given
+        )
+
+    command: Callable[..., Any] = resolved
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _json(result: dict[str, Any]) -> str:
+    """One line for each key: with one for each number, 2,000 classes would make four million."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in result.items())
+    return "{\n" + ",\n".join(lines) + "\n}"

@@ -1,0 +1,171 @@
+"""Cross-validation: how well a way of growing trees does on rows that it has not seen."""
+
+import numbers
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Array, Floats, Ints
+from dichotome.confusion import ConfusionMatrix
+from dichotome.confusion.classes import choose_positive
+from dichotome.confusion.matrix import MetricChoice
+from dichotome.contracts.preset import Preset
+from dichotome.errors import DataError, OptionError, plural
+from dichotome.model.counting import cross_count
+from dichotome.model.learner import Learner, configure
+from dichotome.model.prepare import Names, prepare
+from dichotome.model.report import Report, json_number, number_text
+from dichotome.sample import Sample
+from dichotome.table import Label, Table, label_array
+from dichotome.tree.text import printable
+from dichotome.tree.tree import first_best
+
+DEFAULT_FOLDS = 10
+MAX_REPEATS = 1_000
+
+
+@attrs.frozen(eq=False, repr=False)
+class CrossValidation:
+    """What `cross_validate` found. The rows are those that have a class, in the table's order."""
+
+    matrix: ConfusionMatrix
+    """Pooled over the folds, so it counts each row once for each repeat."""
+    baseline: ConfusionMatrix
+    """The same for always answering with the commonest class of the training folds."""
+    probabilities: Floats
+    """[row, class], from the trees that did not see the row: one for each repeat, averaged."""
+    folds: Ints
+    """[repeat, row]: the fold that holds the row out."""
+    accuracies: Floats
+    """[repeat, fold]"""
+    leaves: Ints
+    """[repeat, fold]"""
+    target: str | None
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return self.matrix.classes
+
+    @property
+    def predicted(self) -> Array:
+        """Each row's most probable class."""
+        return label_array(self.classes)[first_best(self.probabilities)]
+
+    def report(self, metrics: Iterable[MetricChoice] | None = None) -> Report:
+        """The pooled report. The trees share most of their rows, so intervals would be too narrow."""
+        return self.matrix.report(metrics).without_intervals()
+
+    def to_dict(self, metrics: Iterable[MetricChoice] | None = None) -> dict[str, Any]:
+        """Strict JSON values."""
+        repeats, folds = self.accuracies.shape
+        return self.report(metrics).to_dict() | {
+            "baseline": {
+                "accuracy": json_number(self.baseline.metric("accuracy")),
+                "matrix": self.baseline.counts.tolist(),
+            },
+            "folds": folds,
+            "repeats": repeats,
+            "fold_accuracies": [list(map(json_number, row)) for row in self.accuracies.tolist()],
+            "mean_leaves": float(self.leaves.mean()),
+        }
+
+    def text(self, metrics: Iterable[MetricChoice] | None = None) -> str:
+        repeats, folds = self.accuracies.shape
+        heading = f"{folds}-fold cross-validation" + (f" for {printable(self.target)}" if self.target else "")
+        heading += f" on {plural(len(self.probabilities), 'row')}"
+        if repeats > 1:
+            heading += f", repeated {repeats:,} times. The matrix counts each row once for each repeat"
+        tree, baseline = (number_text(matrix.metric("accuracy")) for matrix in (self.matrix, self.baseline))
+        low, high = number_text(np.nanmin(self.accuracies)), number_text(np.nanmax(self.accuracies))
+        return (
+            f"{heading}.\n\n{self.report(metrics)}\n\n"
+            f"Accuracy {tree} (single folds: {low} to {high}), "
+            f"with {self.leaves.mean():,.1f} leaves on average.\n"
+            f"Baseline {baseline}, from always predicting the majority class of the training folds."
+        )
+
+    def __repr__(self) -> str:
+        return self.text()
+
+
+def cross_validate(
+    data: Any,
+    target: str | None = None,
+    *,
+    folds: int | Iterable[int] | None = None,
+    repeats: int = 1,
+    positive: Label | None = None,
+    preset: str | Preset | None = None,
+    weights: Any = None,
+    nominal: Names = (),
+    ignore: Names = (),
+    keep: Names = (),
+    **options: Any,
+) -> CrossValidation:
+    """Score the trees that `fit` grows with the same arguments, on stratified folds drawn from `seed`.
+
+    `folds` is their number (10 unless there are fewer rows), or else a fold number for each row.
+    """
+    learner = configure(preset, **options)
+    sample = prepare(data, target, weights=weights, nominal=nominal, ignore=ignore, keep=keep)
+    return validate(learner, sample, deal(sample, folds, repeats, learner.settings.seed), positive)
+
+
+def deal(sample: Sample, folds: int | Iterable[int] | None, repeats: int, seed: int) -> Ints:
+    """Each row's fold, [repeat, row], numbered from 0."""
+    if not isinstance(repeats, numbers.Integral) or not 1 <= repeats <= MAX_REPEATS:
+        raise OptionError(f"repeats must be a whole number from 1 to {MAX_REPEATS:,}, not {repeats!r}.")
+    if len(sample) < 2:
+        raise DataError("Cross-validation needs at least 2 rows that have a class.")
+    if folds is None:
+        folds = min(DEFAULT_FOLDS, len(sample))
+    if isinstance(folds, numbers.Integral):
+        return np.array([sample.folds(int(folds), (seed, repeat)) for repeat in range(repeats)])
+    given = np.array(list(folds) if isinstance(folds, Iterable) else [], dtype=object)
+    if given.shape != (len(sample),) or not all(isinstance(fold, numbers.Integral) for fold in given):
+        raise OptionError(
+            f"folds must be a whole number, or one for each of the {len(sample):,} rows that have a class."
+        )
+    used, numbered = np.unique(given, return_inverse=True)
+    if len(used) < 2 or repeats > 1:
+        raise OptionError("Folds that are given row by row must be at least two, and cannot be repeated.")
+    return numbered[None]
+
+
+def validate(
+    learner: Learner,
+    sample: Sample,
+    folds: Ints,
+    positive: Label | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> CrossValidation:
+    """Fit and score on the folds that `deal` gave."""
+    positive, size = choose_positive(sample.classes, positive), len(sample.classes)
+    # A file's cells would be copied for every fold, and never read.
+    columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]
+    sample = attrs.evolve(sample, table=Table(columns, len(sample)))
+    probabilities = np.zeros((len(sample), size))
+    counts, baseline = np.zeros((2, size, size))
+    accuracies = np.empty((len(folds), folds.max() + 1))
+    leaves = np.empty(accuracies.shape, dtype=np.int64)
+    progress(0, leaves.size)
+    for repeat, dealt in enumerate(folds):
+        predicted, majorities = np.empty_like(dealt), np.empty_like(leaves[repeat])
+        for fold, (train, test) in enumerate(sample.divide(dealt)):
+            tree, held_out = learner.fit(train), dealt == fold
+            answers = tree.predict_proba(test.table)
+            probabilities[held_out] += answers
+            predicted[held_out] = first_best(answers)
+            majorities[fold] = np.bincount(train.labels, train.weights).argmax()
+            leaves[repeat, fold] = tree.n_leaves
+            progress(repeat * len(majorities) + fold + 1, leaves.size)
+        counts += cross_count(sample.labels, predicted, (size, size), sample.weights)
+        baseline += cross_count(sample.labels, majorities[dealt], (size, size), sample.weights)
+        right = np.bincount(dealt, sample.weights * (predicted == sample.labels))
+        with np.errstate(invalid="ignore"):  # a fold may have no weight
+            accuracies[repeat] = right / np.bincount(dealt, sample.weights)
+    probabilities /= len(folds)
+    matrix, majority = (ConfusionMatrix(table, sample.classes, positive) for table in (counts, baseline))
+    return CrossValidation(matrix, majority, probabilities, folds, accuracies, leaves, sample.target)
