@@ -43,7 +43,13 @@ if TYPE_CHECKING:
     from dichotome.sklearn_import import from_sklearn as from_sklearn
     from dichotome.working import explain as explain
 
-_SLOW = {"TreeClassifier": "estimator", "from_sklearn": "sklearn_import", "explain": "working", "explain_row": "working", "Explanation": "working"}
+_SLOW = {
+    "TreeClassifier": "estimator",
+    "from_sklearn": "sklearn_import",
+    "explain": "working",
+    "explain_row": "working",
+    "Explanation": "working",
+}
 _SLOW_MODULES = ("experiment", "plot", "testing")
 
 

@@ -1,5 +1,7 @@
 """The presets against what Weka's Id3 and J48 and R's rpart gave on the same data."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
@@ -17,7 +19,10 @@ CASES = [(name, model) for model in MODELS for name in (NOMINAL_AND_COMPLETE if 
 
 
 def assert_same_as(reference, tree, data):
-    assert tree.n_leaves == reference["leaves"] - reference.get("empty_leaves", 0)
+    leaves = tree.flat.n_children == 0
+    # The reference counts as empty every leaf that Weka prints as "(0.0)", which takes in slivers of a row.
+    empty = leaves & (tree.node_weights < 0.005) & (tree.errors(tree.flat.counts) < 1e-6)
+    assert (leaves.sum(), empty.sum()) == (reference["leaves"], reference.get("empty_leaves", 0))
     assert tree.predict_codes(data).tolist() == [int(digit, 36) for digit in reference["predictions"]]
 
 
@@ -37,12 +42,12 @@ def test_id3_matches_with_missing_as_a_category(name):
 
 @pytest.mark.parametrize(("name", "model"), [case for case in CASES if case[1] != "rpart"])
 def test_the_tests_are_wekas(name, model):
-    import hashlib
-
     def weka_line(line):
         condition, _, leaf = line.partition(": ")
         if model == "id3":
-            return condition + (leaf and ": " + ("null" if leaf.endswith(" (0)") else leaf.rpartition(" (")[0]))
+            return condition + (
+                leaf and ": " + ("null" if leaf.endswith(" (0)") else leaf.rpartition(" (")[0])
+            )
         return condition.replace("|  ", "|   ")
 
     reference = shared_json(f"reference/{name}.json")[model]
@@ -73,5 +78,11 @@ def test_cart_gives_rparts_penguin_tree():
     tree = dichotome.fit(table, "Species", preset="cart")
     assert_same_as(reference, tree, table)
     assert dichotome.evaluate(tree, table).counts.tolist() == reference["confusion_rows_actual"]
-    tests = [(tree.features[node.split.feature].name, node.split.threshold) for node in tree.nodes if node.split]
-    assert tests == [("Flipper.Length", 206.5), ("Culmen.Length", pytest.approx(43.35)), ("Culmen.Depth", pytest.approx(17.65))]
+    tests = [
+        (tree.features[node.split.feature].name, node.split.threshold) for node in tree.nodes if node.split
+    ]
+    assert tests == [
+        ("Flipper.Length", 206.5),
+        ("Culmen.Length", pytest.approx(43.35)),
+        ("Culmen.Depth", pytest.approx(17.65)),
+    ]

@@ -14,11 +14,13 @@ from dichotome.compiled.source import fingerprint, is_helper, names_in
 def jit(function: Any) -> Any:
     """A numba dispatcher, cached on disk, for the function and every helper that it names."""
     dispatcher = Copier().copy(function, callable_from_python=True)
-    # numba watches only the entry's own file. The fingerprint in the name covers the helpers' files.
-    dispatcher.py_func.__qualname__ += "_" + fingerprint(function)[:12]
-    with suppress(RuntimeError):  # where no folder can be written, each process compiles for itself
-        dispatcher.enable_caching()
+    cache_on_disk(dispatcher)
     return dispatcher
+
+
+def cache_on_disk(compiled: Any) -> None:
+    with suppress(RuntimeError):  # where no folder can be written, each process compiles for itself
+        compiled.enable_caching()
 
 
 class Copier:
@@ -50,6 +52,9 @@ class Copier:
         scope = {"__name__": function.__module__, "__builtins__": function.__builtins__}
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(code, scope, function.__name__, defaults or None, cells)
+        # numba's cache watches one file only, and machine code from it is linked by name. So the name must
+        # change with every edit, of the function or of anything that it uses.
+        copy.__qualname__ = f"{function.__name__}_{fingerprint(function)[:16]}"
         options = {"no_cpython_wrapper": not callable_from_python, "no_cfunc_wrapper": True, **self.options}
         self.copies[function] = numba.njit(**options | vars(function).get("numba_options", {}))(copy)
         scope.update(self._rebound(function.__globals__, names))

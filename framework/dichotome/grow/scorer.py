@@ -36,7 +36,7 @@ class _Source:
         self.reported = False
 
 
-_sources: dict[tuple[str, ...], _Source] = {}
+_sources: dict[str, _Source] = {}
 
 
 class Scorer:
@@ -46,8 +46,9 @@ class Scorer:
         self.criterion = criterion
         self._values = list(criterion.parameters.values())
         self.parameters = np.array([v if _is_number(v) else 0 for v in self._values], dtype=np.float64)
-        kinds = (_reading(v, i) if _is_number(v) else fingerprint(v) for i, v in enumerate(self._values))
-        self._source = _sources.setdefault((fingerprint(criterion.function), *kinds), _Source())
+        kinds = (_reading(v, i) if _is_number(v) else [v] for i, v in enumerate(self._values))
+        self._digest = fingerprint((criterion.function, *kinds))
+        self._source = _sources.setdefault(self._digest, _Source())
         self.meter = self._source.meter
         self.callback: Any = None
         self.cancelled = False
@@ -56,7 +57,7 @@ class Scorer:
     def plain(self, table: Floats, parameters: Floats | None = None) -> float:
         """NaN stands for any failure, which `failure` then explains."""
         try:
-            return float(self.criterion(table))
+            return float(self.criterion.function(table, **self.criterion.arguments))
         except Exception:
             return math.nan
 
@@ -79,7 +80,7 @@ class Scorer:
         with source.lock:
             if source.compiled is None and not source.reason:
                 try:
-                    source.compiled = _compile(self.criterion.function, self._values)
+                    source.compiled = _compile(self.criterion.function, self._values, self._digest)
                 except Exception as error:
                     source.reason = _reason(error)
         if source.reason:
@@ -90,7 +91,7 @@ class Scorer:
         """The error for a table that got no finite score."""
         try:
             with np.errstate(all="ignore"):
-                result = self.criterion(table.copy())
+                result = self.criterion.function(table.copy(), **self.criterion.arguments)
             if not isinstance(result, numbers.Real):
                 what = f"returned a {type(result).__name__}"
             elif math.isfinite(result):
@@ -139,7 +140,7 @@ def _reading(value: object, position: int) -> str:
 
 
 _ADAPTER = """
-def adapter(counts, branches, classes, numbers):
+def {name}(counts, branches, classes, numbers):
     try:
         return float(function(carray(counts, (branches, classes)), {arguments}))
     except Exception:
@@ -147,21 +148,33 @@ def adapter(counts, branches, classes, numbers):
 """
 
 
-def _compile(function: Any, values: list[Any]) -> Any:
+def _compile(function: Any, values: list[Any], digest: str) -> Any:
     """A C function that unpacks the parameters and calls the criterion, with every array index checked."""
     import numba
+    import numba.core.ccallback
 
     from dichotome.compiled.intrinsics import CALL_SIGNATURE
-    from dichotome.compiled.jit import Copier
+    from dichotome.compiled.jit import Copier, cache_on_disk
 
     copier = Copier(boundscheck=True, forceinline=True)
-    scope = {"carray": numba.carray, "nan": math.nan, "function": copier.inner(function)}
+    scope = {
+        "__name__": __name__,
+        "carray": numba.carray,
+        "nan": math.nan,
+        "function": copier.inner(function),
+    }
     scope |= {f"value{i}": copier.inner(value) for i, value in enumerate(values)}
     arguments = (_reading(value, i) if _is_number(value) else f"value{i}" for i, value in enumerate(values))
-    exec(_ADAPTER.format(arguments=", ".join(arguments)), scope)
+    name = f"criterion_{digest[:24]}"
+    exec(compile(_ADAPTER.format(name=name, arguments=", ".join(arguments)), __file__, "exec"), scope)
+    adapter = numba.core.ccallback.CFunc(
+        scope[name], (CALL_SIGNATURE.args, numba.float64), {}, {"error_model": "numpy"}
+    )
+    cache_on_disk(adapter)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.core.errors.NumbaWarning)
-        return numba.cfunc(CALL_SIGNATURE, error_model="numpy")(scope["adapter"])
+        adapter.compile()
+    return adapter
 
 
 def _reason(error: Exception) -> str:

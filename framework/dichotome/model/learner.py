@@ -14,7 +14,7 @@ from dichotome.contracts.criterion import Criterion
 from dichotome.contracts.preset import Preset
 from dichotome.contracts.pruner import Pruner, Training
 from dichotome.errors import DataError, OptionError, PluginError, did_you_mean, listing
-from dichotome.grow import Search, Settings, collapse, grow, trace_searches
+from dichotome.grow import Search, Settings, check_shape, collapse, grow, trace_searches
 from dichotome.model.prepare import Names, prepare
 from dichotome.registry import find
 from dichotome.sample import Sample
@@ -67,6 +67,10 @@ class Learner:
         tree = self._fit(sample, recording)
         part, first = grown[0]
         return Trace(part, first, trace_searches(part, self.settings, first, depth), tree)
+
+    def check(self, sample: Sample) -> None:
+        """Raise what `fit` would for weights or a criterion that do not suit the sample, without growing."""
+        check_shape(self._weighted(sample), self.settings)
 
     def describe(self) -> dict[str, Any]:
         """The options that decide the tree, as JSON values."""

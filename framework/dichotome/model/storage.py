@@ -1,7 +1,7 @@
 """Saving and loading trees, through serializer plugins."""
 
 from dichotome.contracts.serializer import Serializer
-from dichotome.errors import FormatError, PluginError, listing
+from dichotome.errors import ExportError, FormatError, PluginError, listing
 from dichotome.files import PathLike, read_file, write_file
 from dichotome.registry import find, installed, registry
 from dichotome.tree import Tree
@@ -10,7 +10,15 @@ from dichotome.tree import Tree
 def export(tree: Tree, format: str | Serializer = "json") -> str | bytes:
     """The tree in a format, such as 'json' or 'sql:dialect=duckdb'."""
     serializer = find(Serializer, format)
-    content = serializer(tree)
+    try:
+        content = serializer(tree)
+        if isinstance(content, str):
+            content.encode()
+    except UnicodeEncodeError as error:
+        broken = error.object[max(error.start - 20, 0) : error.end + 20]
+        raise ExportError(
+            f"The tree holds text that is not valid Unicode, near {broken!r}. Correct the data."
+        ) from error
     if not isinstance(content, str | bytes):
         raise PluginError(
             f"{serializer.title} returned a {type(content).__name__}. It must return str or bytes."

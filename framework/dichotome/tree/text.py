@@ -45,19 +45,22 @@ def _weight_text(weight: float) -> str:
     return f"{weight:.2f}".rstrip("0").rstrip(".")
 
 
+def node_summary(tree: "Tree", number: int) -> str:
+    """A node's class and (rows), or (rows/rows of other classes): 'Yes (14/5)'."""
+    counts, label = tree.nodes[number].counts, tree.node_labels[number]
+    weight, wrong = _weight_text(sum(counts)), _weight_text(sum(counts) - counts[label])
+    return f"{printable(label_text(tree.classes[label]))} ({weight}{'' if wrong == '0' else '/' + wrong})"
+
+
 def tree_text(tree: "Tree", max_depth: int | None = None) -> str:
-    """One line for each branch. A leaf shows its class and (rows), or (rows/rows of other classes)."""
+    """One line for each branch, down to a depth."""
     nodes, lines = tree.nodes, []
     stack = [(0, 0, "all rows")]
     while stack:
         number, depth, condition = stack.pop()
         node = nodes[number]
         if node.split is None or depth == max_depth:
-            label = tree.node_labels[number]
-            weight = _weight_text(sum(node.counts))
-            wrong = _weight_text(sum(node.counts) - node.counts[label])
-            condition += f": {printable(label_text(tree.classes[label]))} ({weight}"
-            condition += ")" if wrong == "0" else f"/{wrong})"
+            condition += f": {node_summary(tree, number)}"
             condition += " ..." if node.split else ""
         else:
             branches = zip(node.children, branch_labels(node.split, tree.features), strict=True)
