@@ -1,12 +1,26 @@
 """The built-in file formats for trees."""
 
-from dichotome import Serializer, hookimpl
+from dichotome import Allowed, Serializer, hookimpl
+from dichotome_plugins.serializers.diagrams import to_dot, to_mermaid
 from dichotome_plugins.serializers.json_reader import from_json
 from dichotome_plugins.serializers.json_writer import to_json
+from dichotome_plugins.serializers.onnx import to_onnx
+from dichotome_plugins.serializers.pmml import to_pmml
+from dichotome_plugins.serializers.python_module import to_python
+from dichotome_plugins.serializers.rules import to_rules
+from dichotome_plugins.serializers.sql import DIALECTS, to_sql
 
 
 @hookimpl
 def dichotome_serializers() -> list[Serializer]:
+    depth = {"max_depth": Allowed(at_least=0)}
     return [
         Serializer("json", to_json, suffixes=[".json"], load=from_json),
+        Serializer("onnx", to_onnx, suffixes=[".onnx"]),
+        Serializer("pmml", to_pmml, suffixes=[".pmml"]),
+        Serializer("sql", to_sql, suffixes=[".sql"], allowed={"dialect": Allowed(words=tuple(DIALECTS))}),
+        Serializer("python", to_python, suffixes=[".py"]),
+        Serializer("rules", to_rules, suffixes=[".rules", ".txt"]),
+        Serializer("dot", to_dot, suffixes=[".dot", ".gv"], allowed=depth),
+        Serializer("mermaid", to_mermaid, suffixes=[".mmd", ".mermaid"], allowed=depth),
     ]

@@ -1,0 +1,70 @@
+"""A tree in the diagram languages of Graphviz and Mermaid."""
+
+import re
+from typing import NamedTuple
+
+from dichotome import ExportError, Tree, branch_labels, node_summary, printable
+
+# Mermaid's defaults for maxEdges and maxTextSize, which a diagram cannot raise for itself.
+_MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
+
+
+class _Box(NamedTuple):
+    number: int
+    text: str
+    leaf: bool
+    branches: list[tuple[int, str]]
+    """Each child, with the condition that leads to it."""
+
+
+def to_dot(tree: Tree, max_depth: int | None = None) -> str:
+    """A diagram for Graphviz."""
+    lines = ["digraph tree {", '  graph [ordering=out]; node [shape=box, fontname="sans-serif"];']
+    lines.append('  edge [fontname="sans-serif"];')
+    for box in _boxes(tree, max_depth):
+        lines.append(f"  n{box.number} [label={_dot_text(box.text)}{', style=rounded' if box.leaf else ''}];")
+        lines += [f"  n{box.number} -> n{child} [label={_dot_text(text)}];" for child, text in box.branches]
+    return "\n".join([*lines, "}\n"])
+
+
+def to_mermaid(tree: Tree, max_depth: int | None = None) -> str:
+    """A Mermaid flowchart, which GitHub and GitLab draw inside Markdown."""
+    boxes = _boxes(tree, max_depth)
+    lines = ["flowchart TD"]
+    for box in boxes:
+        opening, closing = "()" if box.leaf else "[]"
+        lines.append(f"  n{box.number}{opening}{_mermaid_text(box.text)}{closing}")
+        lines += [f"  n{box.number} -->|{_mermaid_text(text)}| n{child}" for child, text in box.branches]
+    content = "\n".join([*lines, ""])
+    if len(boxes) - 1 > _MERMAID_EDGES or len(content.encode("utf-16-le")) // 2 > _MERMAID_CHARACTERS:
+        raise ExportError(
+            f"Mermaid draws at most {_MERMAID_EDGES} branches and {_MERMAID_CHARACTERS:,} characters, and this "
+            f"diagram has {len(boxes) - 1:,} and {len(content):,}. Show the top of the tree with the format "
+            "mermaid:max_depth=2, or choose dot."
+        )
+    return content
+
+
+def _boxes(tree: Tree, max_depth: int | None) -> list[_Box]:
+    boxes = []
+    for number, (node, depth) in enumerate(zip(tree.nodes, tree.depths.tolist(), strict=True)):
+        if max_depth is not None and depth > max_depth:
+            continue
+        if node.split is None or (max_depth is not None and depth + 1 > max_depth):
+            boxes.append(_Box(number, node_summary(tree, number) + (" ..." if node.split else ""), True, []))
+        else:
+            branches = zip(node.children, branch_labels(node.split, tree.features, named=False), strict=True)
+            boxes.append(
+                _Box(number, printable(tree.features[node.split.feature].name), False, list(branches))
+            )
+    return boxes
+
+
+def _dot_text(text: str) -> str:
+    # Graphviz reads HTML entities and backslash codes, such as \N, even in a plain label.
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+
+def _mermaid_text(text: str) -> str:
+    # Mermaid reads a label as Markdown and HTML. A point or slash between digits means nothing in either.
+    return '"' + re.sub(r"(?!(?<=\d)[./]\d)[^\w ()]|_", lambda mark: f"#{ord(mark[0])};", text) + '"'

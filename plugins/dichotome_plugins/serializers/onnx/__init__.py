@@ -1,0 +1,30 @@
+"""The ONNX export. The `onnx` package is an extra, and slow to import, so it loads on first use."""
+
+from importlib.util import find_spec
+
+from dichotome import ExportError, MissingExtraError, OptionError, Tree
+from dichotome_plugins.serializers.common import refuse_huge_classes
+
+
+def to_onnx(tree: Tree, label: str = "label", probabilities: str = "probabilities") -> bytes:
+    """An ONNX model with one input for each feature. The parameters name its two outputs."""
+    if find_spec("onnx") is None:
+        raise MissingExtraError(
+            'The ONNX export needs the onnx package. In Dichotome\'s folder, run: pip install ".[onnx]"'
+        )
+    if not label or not probabilities or label == probabilities:
+        raise OptionError("The serializer 'onnx' needs two different names for label and probabilities.")
+    names = [feature.name for feature in tree.features]
+    if not names or not all(names):
+        raise ExportError("ONNX needs at least one feature, and a name for each. Fit again on named columns.")
+    for parameter, output in (("label", label), ("probabilities", probabilities)):
+        if output in names:
+            raise ExportError(
+                f"ONNX cannot have both an input and an output called {output!r}. "
+                f"Give the output another name, with the format onnx:{parameter}=NAME."
+            )
+    refuse_huge_classes(tree, "ONNX")
+
+    from dichotome_plugins.serializers.onnx.graph import build
+
+    return build(tree, label, probabilities)

@@ -1,0 +1,60 @@
+"""A tree as a table of steps, each so simple that tensor operators can take it for many rows at once."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from dichotome import Floats, Ints, Threshold, Tree
+from dichotome_plugins.serializers.common import fallback, tests_of
+
+END = -1
+
+
+class Steps(NamedTuple):
+    """A node becomes a run of steps: one for each test, then one fork for each branch that an undecided row
+    takes or, if it takes none, one answer. A row that finds no route moves on to the next step of the run.
+    """
+
+    features: list[int]  # the tree's feature for each column of values
+    column: Ints  # per step
+    threshold: Floats  # NaN for a nominal test
+    otherwise: Ints  # the next step of the run, or END
+    fork: Ints  # the step that a share of the row goes to, or END
+    share: Floats
+    answer: Ints  # a row of `answers`, or END
+    answers: Floats
+    routes: dict[int, int]  # from step * width + key; the key is a category's position, or value > threshold
+    width: int  # the last key is that of a missing value, and has no route
+
+
+def steps_of(tree: Tree) -> Steps:
+    features = tree.used_features or [0]  # a lone leaf still needs an input, to count the rows
+    columns = {feature: column for column, feature in enumerate(features)}
+    codes = {j: {text: code for code, text in enumerate(tree.features[j].categories or ())} for j in features}
+    width = max(2, *map(len, codes.values())) + 1
+    plans = [(tests_of(node), fallback(tree, node)) for node in tree.nodes]
+    first = [0, *accumulate(len(tests) + max(len(shares), 1) for tests, shares in plans)]
+
+    size = first[-1]
+    column, fork, answer = (np.full(size, fill, dtype=np.int64) for fill in (0, END, END))
+    threshold, share = np.full(size, np.nan), np.zeros(size)
+    otherwise = np.arange(1, size + 1, dtype=np.int64)
+    otherwise[np.array(first[1:]) - 1] = END
+    routes = {}
+    for number, (node, (tests, shares)) in enumerate(zip(tree.nodes, plans, strict=True)):
+        for step, test in enumerate(tests, first[number]):
+            split = test.split
+            column[step] = columns[split.feature]
+            if isinstance(split, Threshold):
+                threshold[step], keys = split.threshold, [[0], [1]]
+            else:
+                keys = [[codes[split.feature][text] for text in group] for group in split.groups]
+            for own, branch in zip(keys, test.branches, strict=True):
+                routes |= {step * width + key: first[node.children[branch]] for key in own}
+        for step, (branch, part) in enumerate(shares.items(), first[number] + len(tests)):
+            fork[step], share[step] = first[node.children[branch]], part
+        if not shares:
+            answer[first[number] + len(tests)] = number
+    answers = tree.node_probabilities
+    return Steps(features, column, threshold, otherwise, fork, share, answer, answers, routes, width)

@@ -1,0 +1,77 @@
+"""A tree as a PMML 4.4 document."""
+
+from importlib.metadata import version
+
+from dichotome import ExportError, Feature, Tree, label_text
+from dichotome_plugins.serializers.common import blends, refuse_characters, unused_prefix
+from dichotome_plugins.serializers.pmml.elements import block, element, field, spelt
+from dichotome_plugins.serializers.pmml.models import blended_model, plain_model
+
+MOST_DEPTH = 500
+_NOT_XML = "[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+_TYPES = {"string": "string", "integer": "integer", "float": "double", "boolean": "boolean"}
+
+
+def to_pmml(tree: Tree, label: str = "predicted") -> str:
+    """A PMML 4.4 TreeModel. `label` names the output that holds the class."""
+    features = [tree.features[position] for position in tree.used_features]
+    outputs = [label, *(f"probability({label_text(name)})" for name in tree.classes)]
+    _check(tree, features, outputs)
+    names = [*(feature.name for feature in features), *outputs]
+    target = tree.target if tree.target and tree.target.isprintable() else "class"
+    while target in names:
+        target += "_"
+    model = (blended_model if blends(tree) else plain_model)(tree, unused_prefix("_", [*names, target]))
+
+    label_type = {"optype": "categorical", "dataType": _TYPES[tree.class_type]}
+    classes = [element("Value", value=spelt(name)) for name in tree.classes]
+    dictionary = [*map(_data_field, features), element("DataField", *classes, name=target, **label_type)]
+    schema = [element("MiningField", name=f.name, invalidValueTreatment="asMissing") for f in features]
+    schema.append(element("MiningField", name=target, usageType="target"))
+    results = [element("OutputField", name=label, feature="predictedValue", **label_type)]
+    for position, name in enumerate(outputs[1:]):
+        if model.probability_fields:
+            content, source = [field(model.probability_fields[position])], {"feature": "transformedValue"}
+        else:
+            content, source = [], {"feature": "probability", "value": spelt(tree.classes[position])}
+        results.append(
+            element("OutputField", *content, name=name, optype="continuous", dataType="double", **source)
+        )
+
+    parts = [
+        *block("MiningSchema", schema),
+        *block("Output", results),
+        *(block("LocalTransformations", model.derived_fields) if model.derived_fields else []),
+        *model.nodes,
+    ]
+    document = [
+        element("Header", element("Application", name="Dichotome", version=version("dichotome"))),
+        *block("DataDictionary", dictionary),
+        *block("TreeModel", parts, functionName="classification", noTrueChildStrategy="returnLastPrediction"),
+    ]
+    lines = block("PMML", document, xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8"?>', *lines, ""])
+
+
+def _data_field(feature: Feature) -> str:
+    if feature.categories is None:
+        nan = element("Value", value="NaN", property="missing")
+        return element("DataField", nan, name=feature.name, optype="continuous", dataType="double")
+    values = (element("Value", value=category) for category in feature.categories)
+    return element("DataField", *values, name=feature.name, optype="categorical", dataType="string")
+
+
+def _check(tree: Tree, features: list[Feature], outputs: list[str]) -> None:
+    refuse_characters(tree, _NOT_XML, "PMML, which is XML,")
+    if tree.depth > MOST_DEPTH:
+        raise ExportError(
+            f"This tree is {tree.depth:,} levels deep, and PMML engines run out of stack past about "
+            f"{MOST_DEPTH}. Fit it with a smaller max_depth, or choose onnx, sql or python."
+        )
+    for feature in features:
+        if feature.name in outputs:
+            rename = feature.name == outputs[0]
+            raise ExportError(
+                f"PMML cannot have both an input and an output called {feature.name!r}. "
+                + ("Rename the output, with the format pmml:label=NAME." if rename else "Rename the column.")
+            )

@@ -1,0 +1,68 @@
+"""XML as text, and the PMML elements that both kinds of model use."""
+
+import html
+import math
+
+from dichotome import Label, Surrogate, Threshold, Tree, label_text
+
+_BLANKS = str.maketrans({"\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})  # a parser would make spaces of them
+
+
+def escaped(value: object) -> str:
+    return html.escape(str(value)).translate(_BLANKS)
+
+
+def opening(tag: str, /, **attributes: object) -> str:
+    return f"<{tag}" + "".join(f' {key}="{escaped(value)}"' for key, value in attributes.items()) + ">"
+
+
+def element(tag: str, /, *content: str, **attributes: object) -> str:
+    """An element on one line. Its content must be XML already."""
+    start = opening(tag, **attributes)
+    return f"{start}{''.join(content)}</{tag}>" if content else f"{start[:-1]}/>"
+
+
+def block(tag: str, lines: list[str], /, **attributes: object) -> list[str]:
+    """An element with a line for each child."""
+    return [opening(tag, **attributes), *(f"  {line}" for line in lines), f"</{tag}>"]
+
+
+def spelt(label: Label) -> str:
+    infinite = isinstance(label, float) and math.isinf(label)
+    return label_text(label).upper() if infinite else label_text(label)
+
+
+def apply(function: str, *arguments: str) -> str:
+    return element("Apply", *arguments, function=function)
+
+
+def field(name: str) -> str:
+    return element("FieldRef", field=name)
+
+
+def constant(number: float) -> str:
+    return element("Constant", repr(number), dataType="double")
+
+
+def derived(name: str, expression: str) -> str:
+    return element("DerivedField", expression, name=name, optype="continuous", dataType="double")
+
+
+def cut(split: Threshold) -> float:
+    """The threshold, but never -0.0, which Java orders below 0.0."""
+    return split.threshold + 0.0
+
+
+def branch_of(tree: Tree, test: Surrogate) -> str:
+    """An expression for the branch that the test chooses. It is missing if the test does not decide."""
+    name = tree.features[test.split.feature].name
+    if isinstance(test.split, Threshold):
+        below = apply("lessOrEqual", field(name), constant(cut(test.split)))
+        return apply("if", below, *map(constant, test.branches))
+    rows = [
+        element("row", element("category", escaped(category)), element("branch", str(branch)))
+        for group, branch in zip(test.split.groups, test.branches, strict=True)
+        for category in group
+    ]
+    pair = element("FieldColumnPair", field=name, column="category")
+    return element("MapValues", pair, element("InlineTable", *rows), outputColumn="branch", dataType="double")

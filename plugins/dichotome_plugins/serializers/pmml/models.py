@@ -1,0 +1,130 @@
+"""The two forms that a tree takes in PMML."""
+
+from typing import NamedTuple
+
+from dichotome import LABEL_TOLERANCE, Multiway, Surrogate, Threshold, Tree
+from dichotome_plugins.serializers.common import fallback, tests_of
+from dichotome_plugins.serializers.pmml.elements import (
+    apply,
+    block,
+    branch_of,
+    constant,
+    cut,
+    derived,
+    element,
+    field,
+    opening,
+    spelt,
+)
+
+_UNDECIDED = -1
+
+
+class Model(NamedTuple):
+    derived_fields: list[str]
+    nodes: list[str]
+    probability_fields: list[str]
+    """The derived field that holds each class's probability. Empty if the nodes hold them."""
+
+
+def plain_model(tree: Tree, prefix: str) -> Model:
+    """The tree node for node. A child's predicate tries the tests in turn, and then holds if it is the default."""
+    fields, lines = [], []
+    stack: list[tuple[int, str] | None] = [(0, "<True/>")]  # None closes a node
+    while stack:
+        if (top := stack.pop()) is None:
+            lines.append("</Node>")
+            continue
+        number, predicate = top
+        node, indent = tree.nodes[number], "  " * min(tree.depths[number], 20)
+        score = spelt(tree.classes[tree.node_labels[number]])
+        lines.append(
+            indent + opening("Node", id=number, score=score, recordCount=sum(node.counts)) + predicate
+        )
+        answers = zip(tree.classes, node.counts, tree.node_probabilities[number].tolist(), strict=True)
+        lines += [
+            f"{indent}  " + element("ScoreDistribution", value=spelt(label), recordCount=count, probability=p)
+            for label, count, p in answers
+        ]
+        options: list[list[str]] = [[] for _ in node.children]
+        for rank, test in enumerate(tests_of(node)):
+            if (predicates := _direct(tree, test, len(options))) is None:
+                fields.append(derived(name := f"{prefix}test_{number}_{rank}", branch_of(tree, test)))
+                predicates = [_predicate(name, "equal", branch) for branch in range(len(options))]
+            for own, predicate in zip(options, predicates, strict=True):
+                own.append(predicate)
+        default = fallback(tree, node)
+        stack.append(None)
+        for branch, child in reversed(list(enumerate(node.children))):
+            last = "<True/>" if branch in default else "<False/>"
+            stack.append(
+                (child, element("CompoundPredicate", *options[branch], last, booleanOperator="surrogate"))
+            )
+    return Model(fields, lines, [])
+
+
+def _direct(tree: Tree, test: Surrogate, n_branches: int) -> list[str] | None:
+    """A predicate on the input itself for each branch, if there are such.
+
+    A category that the test omits would make them all false, where it must make them unknown.
+    """
+    split, feature = test.split, tree.features[test.split.feature]
+    if sorted(test.branches) != list(range(n_branches)):
+        return None
+    if isinstance(split, Threshold):
+        own = [_predicate(feature.name, operator, cut(split)) for operator in ("lessOrEqual", "greaterThan")]
+    elif isinstance(split, Multiway) and len(split.categories) == len(feature.categories or ()):
+        own = [_predicate(feature.name, "equal", category) for category in split.categories]
+    else:
+        return None
+    return [predicate for _, predicate in sorted(zip(test.branches, own, strict=True))]
+
+
+def blended_model(tree: Tree, prefix: str) -> Model:
+    """Derived fields weigh each node and add up the probabilities; one level of nodes then picks the label.
+
+    PMML's own strategies for blending, weightedConfidence and aggregateNodes, fail in its engines.
+    """
+    fields = [derived(f"{prefix}weight_0", constant(1))]
+    sums = [[constant(0)] for _ in tree.classes]
+    for number, node in enumerate(tree.nodes):
+        weight, shares = f"{prefix}weight_{number}", fallback(tree, node)
+        if node.split:
+            branch = constant(_UNDECIDED)
+            for rank, test in reversed(list(enumerate(tests_of(node)))):
+                fields.append(derived(name := f"{prefix}test_{number}_{rank}", branch_of(tree, test)))
+                branch = apply("if", apply("isMissing", field(name)), branch, field(name))
+            fields.append(derived(taken := f"{prefix}branch_{number}", branch))
+            for own, child in enumerate(node.children):
+                factor = _if_taken(
+                    taken, own, 1, _if_taken(taken, _UNDECIDED, shares.get(own, 0), constant(0))
+                )
+                fields.append(derived(f"{prefix}weight_{child}", apply("*", field(weight), factor)))
+            if not shares:
+                stopped = apply("*", field(weight), _if_taken(taken, _UNDECIDED, 1, constant(0)))
+                fields.append(derived(weight := f"{prefix}stopped_{number}", stopped))
+        for terms, probability in zip(sums, tree.node_probabilities[number].tolist(), strict=True):
+            if probability and not shares:
+                terms.append(apply("*", field(weight), constant(probability)))
+
+    totals = [f"{prefix}probability_{position}" for position in range(len(sums))]
+    fields += [
+        derived(name, apply("sum", constant(0), *terms)) for name, terms in zip(totals, sums, strict=True)
+    ]
+    fields.append(derived(best := f"{prefix}best", apply("max", constant(0), *map(field, totals))))
+    leaves = []
+    for position, label in enumerate(tree.classes):
+        floor = apply("-", field(best), constant(LABEL_TOLERANCE))
+        fields.append(
+            derived(margin := f"{prefix}margin_{position}", apply("-", field(totals[position]), floor))
+        )
+        leaves.append(element("Node", _predicate(margin, "greaterOrEqual", 0), score=spelt(label)))
+    return Model(fields, block("Node", ["<True/>", *leaves]), totals)
+
+
+def _if_taken(taken: str, branch: int, value: float, otherwise: str) -> str:
+    return apply("if", apply("equal", field(taken), constant(branch)), constant(value), otherwise)
+
+
+def _predicate(name: str, operator: str, value: object) -> str:
+    return element("SimplePredicate", field=name, operator=operator, value=value)

@@ -1,0 +1,45 @@
+"""A tree as a Python module: `python_runtime.py` with its three tables filled in.
+
+Tables and a loop, because Python refuses `if` statements nested more than 98 deep.
+"""
+
+import math
+import re
+from importlib.resources import files
+
+from dichotome import Label, Node, Threshold, Tree
+from dichotome_plugins.serializers.common import fallback, tests_of
+
+
+def to_python(tree: Tree) -> str:
+    """A Python module with `predict(row)` and `predict_proba(row)`, which needs no other package."""
+    features = [tree.features[position] for position in tree.used_features]
+    tables = {
+        "CLASSES": [_label(label) for label in tree.classes],
+        "FEATURES": [f"{feature.name!r}: {feature.categories!r}" for feature in features],
+        "NODES": [repr(_node(tree, number, node)) for number, node in enumerate(tree.nodes)],
+    }
+
+    def filled(empty: re.Match[str]) -> str:
+        return empty[0] + "\n" + "".join(f"    {entry},\n" for entry in tables[empty[1]])
+
+    source = files(__package__).joinpath("python_runtime.py").read_text(encoding="utf-8")
+    return re.sub(rf"^({'|'.join(tables)}): .*? = [\[{{]", filled, source, flags=re.MULTILINE)
+
+
+def _label(label: Label) -> str:
+    return f"float('{label}')" if isinstance(label, float) and math.isinf(label) else repr(label)
+
+
+def _node(tree: Tree, number: int, node: Node) -> tuple[object, ...]:
+    tests: list[tuple[str, float | None, object]] = []
+    for test in tests_of(node):
+        name = tree.features[test.split.feature].name
+        children = [node.children[branch] for branch in test.branches]
+        if isinstance(test.split, Threshold):
+            tests.append((name, test.split.threshold, {False: children[0], True: children[1]}))
+        else:
+            pairs = zip(test.split.groups, children, strict=True)
+            tests.append((name, None, {category: child for group, child in pairs for category in group}))
+    shares = tuple((node.children[branch], share) for branch, share in fallback(tree, node).items())
+    return tuple(tree.node_probabilities[number].tolist()), tuple(tests), shares
