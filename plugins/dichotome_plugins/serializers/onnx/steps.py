@@ -18,7 +18,7 @@ class Steps(NamedTuple):
 
     features: list[int]  # the tree's feature for each column of values
     column: Ints  # per step
-    threshold: Floats  # NaN for a nominal test
+    threshold: Floats  # NaN for a nominal test alone, whose key is the value itself
     otherwise: Ints  # the next step of the run, or END
     fork: Ints  # the step that a share of the row goes to, or END
     share: Floats
@@ -38,7 +38,7 @@ def steps_of(tree: Tree) -> Steps:
 
     size = first[-1]
     column, fork, answer = (np.full(size, fill, dtype=np.int64) for fill in (0, END, END))
-    threshold, share = np.full(size, np.nan), np.zeros(size)
+    threshold, share = np.zeros(size), np.zeros(size)
     otherwise = np.arange(1, size + 1, dtype=np.int64)
     otherwise[np.array(first[1:]) - 1] = END
     routes = {}
@@ -49,6 +49,7 @@ def steps_of(tree: Tree) -> Steps:
             if isinstance(split, Threshold):
                 threshold[step], keys = split.threshold, [[0], [1]]
             else:
+                threshold[step] = np.nan
                 keys = [[codes[split.feature][text] for text in group] for group in split.groups]
             for own, branch in zip(keys, test.branches, strict=True):
                 routes |= {step * width + key: first[node.children[branch]] for key in own}

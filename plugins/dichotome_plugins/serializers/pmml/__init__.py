@@ -23,7 +23,9 @@ def to_pmml(tree: Tree, label: str = "predicted") -> str:
         target += "_"
     model = (blended_model if blends(tree) else plain_model)(tree, unused_prefix("_", [*names, target]))
 
-    label_type = {"optype": "categorical", "dataType": _TYPES[tree.class_type]}
+    # JPMML's integers have 32 bits. Longer ones keep every digit as text.
+    long = any(isinstance(name, int) and abs(name) >= 2**31 for name in tree.classes)
+    label_type = {"optype": "categorical", "dataType": "string" if long else _TYPES[tree.class_type]}
     classes = [element("Value", value=spelt(name)) for name in tree.classes]
     dictionary = [*map(_data_field, features), element("DataField", *classes, name=target, **label_type)]
     schema = [element("MiningField", name=f.name, invalidValueTreatment="asMissing") for f in features]
