@@ -106,6 +106,12 @@ def test_rows_without_a_class_are_left_out(y):
         assert TreeClassifier().fit([[0], [1], [2]], y).classes_.tolist() == ["a", "b"]
 
 
+def test_a_tables_column_can_be_the_target():
+    table = dichotome.as_table({"class": CLASSES})
+    fitted = TreeClassifier().fit(COLUMNS, table["class"])
+    assert (fitted.tree_.target, fitted.predict(COLUMNS).tolist()) == ("class", CLASSES)
+
+
 def test_every_column_is_used_even_an_identifier():
     X, y = pd.DataFrame({"id": [f"D{i}" for i in range(12)], "c": 1}), [0, 1] * 6
     assert TreeClassifier().fit(X, y).score(X, y) == 1
@@ -120,7 +126,7 @@ def test_numbers_can_be_declared_categories(nominal):
 
 @pytest.mark.parametrize("nominal", [[2], [False, True]])
 def test_a_wrong_nominal_column_is_refused(nominal):
-    with pytest.raises(OptionError, match="by position from 0 to 1"):
+    with pytest.raises(OptionError, match="positions from 0 to 1"):
         TreeClassifier(nominal=nominal).fit([[0, 1]], [0])
 
 

@@ -53,7 +53,16 @@ def test_rounding_does_not_fill_an_empty_outcome():
 
 @pytest.mark.parametrize(
     ("counts", "classes"),
-    [([[1, 2]], "a"), ([[1, 2], [3]], "ab"), ([[-1]], "a"), ([[np.nan]], "a"), (np.eye(2), "aa"), ([], "")],
+    [
+        ([[1, 2]], "a"),
+        ([[1, 2], [3]], "ab"),
+        ([[-1]], "a"),
+        ([[np.nan]], "a"),
+        (np.eye(2), "aa"),
+        ([], ""),
+        (np.eye(2), [1, "1"]),
+        ([[1e200]], "a"),
+    ],
 )
 def test_bad_counts_are_refused(counts, classes):
     with pytest.raises(DataError):

@@ -45,6 +45,11 @@ def test_a_column_with_none_of_the_classes_is_refused(tree, y):
         evaluate(tree, {"c": X, "y": y})
 
 
+def test_a_path_is_not_taken_for_a_tree():
+    with pytest.raises(OptionError, match="A str is not a tree"):
+        evaluate("tree.json", {"c": X})
+
+
 def test_the_target_and_the_weights_can_be_named(tree):
     table = {"c": X, "truth": ["no", "yes", "yes", None], "w": [1, 2, 3, 4]}
     with pytest.warns(Notice, match="Left out 1 row"):

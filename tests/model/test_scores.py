@@ -49,7 +49,7 @@ def test_a_two_class_function_is_applied_to_each_class(function):
 
 def test_a_function_of_the_whole_matrix_gets_all_of_it():
     offer(Metric("worst", lambda matrix, scale=1.0: scale * matrix.counts.max() / matrix.total))
-    assert THREE.metric("worst:scale=0.5") == 4.5 / 37
+    assert THREE.metric("worst:scale=0.5") == THREE.metric("worst", scale=0.5) == 4.5 / 37
     assert THREE.report().to_dict()["metrics"]["worst"] == 9 / 37
 
 

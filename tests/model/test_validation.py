@@ -7,7 +7,7 @@ from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
-from dichotome import DichotomeError, cross_validate
+from dichotome import DichotomeError, Notice, cross_validate
 
 
 @pytest.fixture
@@ -52,6 +52,12 @@ def test_a_test_row_does_not_shape_the_tree_that_scores_its_fold():
         return cross_validate(table, folds=[0, 0, 0, 1, 1]).probabilities[3].tolist()
 
     assert answer(2.6) == answer(4000) == [0, 1]
+
+
+def test_given_folds_follow_the_tables_rows_even_past_one_without_a_class():
+    with pytest.warns(Notice, match="Left out 1 row"):
+        result = cross_validate({"x": range(5), "y": ["a", None, "a", "b", "b"]}, folds=[3, 3, 8, 3, 8])
+    assert result.folds.tolist() == [[0, 1, 0, 1]]
 
 
 def test_folds_are_stratified_and_follow_the_seed(noisy):

@@ -11,7 +11,7 @@ from dichotome.arrays import Array, Floats
 from dichotome.confusion.classes import choose_positive, match, plain_labels, quoted
 from dichotome.confusion.display import matrix_html, matrix_text
 from dichotome.errors import DataError, OptionError, plural
-from dichotome.table import Label
+from dichotome.table import Label, label_text
 
 if TYPE_CHECKING:
     from dichotome.model.report import Report
@@ -27,8 +27,8 @@ def _counts(given: Any) -> Array:
     except (TypeError, ValueError) as error:
         raise DataError("A confusion matrix needs a square table of numbers.") from error
     most = counts.max(initial=0)
-    if not (counts.min(initial=0) >= 0 and most < np.inf):
-        raise DataError("The counts of a confusion matrix must be finite, and 0 or more.")
+    if not (counts.min(initial=0) >= 0 and most <= 1e100):
+        raise DataError("Each count of a confusion matrix must lie between 0 and 1e100.")
     if most * counts.size < 2**62 and ((whole := counts.astype(np.int64)) == counts).all():
         counts = whole
     counts.flags.writeable = False
@@ -52,7 +52,7 @@ class ConfusionMatrix:
                 f"The counts have the shape {self.counts.shape}, for {plural(size, 'class', 'classes')}. "
                 "Give one row and one column for each class."
             )
-        if len(set(self.classes)) < size:
+        if len(set(self.classes)) < size or len(set(map(label_text, self.classes))) < size:
             raise DataError(f"A class is listed twice among {quoted(self.classes)}. List each once.")
         object.__setattr__(self, "positive", choose_positive(self.classes, self.positive))
 
@@ -119,13 +119,13 @@ class ConfusionMatrix:
 
     # Metrics
 
-    def metric(self, metric: MetricChoice, average: str | None = None) -> float:
+    def metric(self, metric: MetricChoice, average: str | None = None, **parameters: Any) -> float:
         """A metric's value, or NaN where it is undefined.
 
         One that scores a class against the rest, as sensitivity does, is taken for the positive class,
         unless `average` is 'macro', 'micro' or 'weighted'. One of the whole matrix needs no average.
         """
-        return self._scores.value(metric, average)
+        return self._scores.value(metric, average, parameters)
 
     def headline(self, metric: MetricChoice) -> float:
         """One number whatever the classes: `metric`, with the macro average where no class is positive."""

@@ -23,6 +23,10 @@ def evaluate(
 
     `weights` is one number per row, or a column's name.
     """
+    if not isinstance(tree, Tree):
+        raise OptionError(
+            f"A {type(tree).__name__} is not a tree. Give the result of fit or load, or a classifier's tree_."
+        )
     table, name = as_table(data), tree.target if target is None else target
     if name is None:
         raise OptionError("The tree does not say which column holds the class. Name it with --target.")

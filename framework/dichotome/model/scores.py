@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 from statistics import NormalDist
+from typing import Any
 
 import attrs
 import numpy as np
@@ -24,8 +25,8 @@ class Scores:
 
     matrix: ConfusionMatrix
 
-    def value(self, choice: MetricChoice, average: str | None) -> float:
-        metric = find(Metric, choice)
+    def value(self, choice: MetricChoice, average: str | None, parameters: dict[str, Any]) -> float:
+        metric = find(Metric, choice).with_parameters(**parameters)
         if average not in (None, *AVERAGES):
             raise OptionError(f"average cannot be {average!r}. Choose from: {listing(AVERAGES)}.")
         if average is None or not metric.per_class:

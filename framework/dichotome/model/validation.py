@@ -18,7 +18,7 @@ from dichotome.model.learner import Learner, configure
 from dichotome.model.prepare import Names, prepare
 from dichotome.model.report import Report, json_number, number_text
 from dichotome.sample import Sample
-from dichotome.table import Label, Table, label_array
+from dichotome.table import Label, Table, as_table, label_array
 from dichotome.tree.text import printable
 from dichotome.tree.tree import first_best
 
@@ -109,27 +109,38 @@ def cross_validate(
     `folds` is their number (10 unless there are fewer rows), or else a fold number for each row.
     """
     learner = configure(preset, **options)
-    sample = prepare(data, target, weights=weights, nominal=nominal, ignore=ignore, keep=keep)
-    return validate(learner, sample, deal(sample, folds, repeats, learner.settings.seed), positive)
+    table = as_table(data)
+    sample = prepare(table, target, weights=weights, nominal=nominal, ignore=ignore, keep=keep)
+    if isinstance(folds, Iterable):
+        dealt = _given(list(folds), has_class(table, sample), repeats)
+    else:
+        dealt = deal(sample, folds, repeats, learner.settings.seed)
+    return validate(learner, sample, dealt, positive)
 
 
-def deal(sample: Sample, folds: int | Iterable[int] | None, repeats: int, seed: int) -> Ints:
+def has_class(table: Table, sample: Sample) -> Array:
+    """A mask of the table's rows that are in the sample made from it."""
+    return ~table[str(sample.target)].missing
+
+
+def deal(sample: Sample, count: int | None, repeats: int, seed: int) -> Ints:
     """Each row's fold, [repeat, row], numbered from 0."""
     if not isinstance(repeats, numbers.Integral) or not 1 <= repeats <= MAX_REPEATS:
         raise OptionError(f"repeats must be a whole number from 1 to {MAX_REPEATS:,}, not {repeats!r}.")
     if len(sample) < 2:
         raise DataError("Cross-validation needs at least 2 rows that have a class.")
-    if folds is None:
-        folds = min(DEFAULT_FOLDS, len(sample))
-    if isinstance(folds, numbers.Integral):
-        return np.array([sample.folds(int(folds), (seed, repeat)) for repeat in range(repeats)])
-    given = np.array(list(folds) if isinstance(folds, Iterable) else [], dtype=object)
-    if given.shape != (len(sample),) or not all(isinstance(fold, numbers.Integral) for fold in given):
-        raise OptionError(
-            f"folds must be a whole number, or one for each of the {len(sample):,} rows that have a class."
-        )
-    used, numbered = np.unique(given, return_inverse=True)
-    if len(used) < 2 or repeats > 1:
+    if count is None:
+        count = min(DEFAULT_FOLDS, len(sample))
+    elif not isinstance(count, numbers.Integral):
+        raise OptionError(f"folds must be a whole number, or one for each row, not {count!r}.")
+    return np.array([sample.folds(count, (seed, repeat)) for repeat in range(repeats)])
+
+
+def _given(folds: list[int], kept: Array, repeats: int) -> Ints:
+    if len(folds) != len(kept) or not all(isinstance(f, numbers.Integral) and f >= 0 for f in folds):
+        raise OptionError(f"folds must give a whole number, 0 or more, for each of the {len(kept):,} rows.")
+    used, numbered = np.unique(np.array(folds)[kept], return_inverse=True)
+    if len(used) < 2 or repeats != 1:
         raise OptionError("Folds that are given row by row must be at least two, and cannot be repeated.")
     return numbered[None]
 
@@ -141,7 +152,7 @@ def validate(
     positive: Label | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> CrossValidation:
-    """Fit and score on the folds that `deal` gave."""
+    """Fit and score on `folds[repeat, row]`, which are numbered from 0."""
     positive, size = choose_positive(sample.classes, positive), len(sample.classes)
     # A file's cells would be copied for every fold, and never read.
     columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]

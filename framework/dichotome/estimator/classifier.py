@@ -1,34 +1,28 @@
-"""Dichotome as a scikit-learn classifier."""
+"""The classifier."""
 
 import contextlib
-import math
 import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import attrs
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_array, check_random_state, column_or_1d
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dichotome.arrays import Array, Floats, Ints
 from dichotome.contracts.criterion import Criterion
 from dichotome.contracts.pruner import Pruner
-from dichotome.errors import DataError, DichotomeError, OptionError, plural
+from dichotome.errors import DataError, DichotomeError, OptionError
+from dichotome.estimator import inputs
 from dichotome.model.learner import OPTIONS, Learner, configure
 from dichotome.model.prepare import make_sample
-from dichotome.table import Column, Table, as_column, as_table
+from dichotome.table import Table
 
 PRESET = "preset"
 """The default of the options for which None means 'off'."""
-
-_MOST_SPARSE_CELLS = 1 << 27
-
-
-class _CellError(DataError, TypeError):
-    """scikit-learn's callers expect a TypeError for a cell such as a dict."""
 
 
 class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -82,9 +76,9 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree from every column of X. Rows whose class is missing are left out, with a notice."""
         learner = self._learner(seed=self._seed())
-        table = _with_nominal(self._table(X, fitting=True), self.nominal)
-        labels, column = _target(y, len(table))
-        sample = make_sample(table, column, _row_weights(sample_weight, len(table)))
+        table = inputs.with_nominal(self._table(X, fitting=True), self.nominal)
+        labels, column = inputs.target(y, len(table))
+        sample = make_sample(table, column, inputs.weights(sample_weight, len(table)))
         for label in sample.classes:
             if isinstance(label, float) and not label.is_integer():
                 raise DataError(
@@ -196,82 +190,12 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """X as a table, after scikit-learn's checks on the number, names and order of its columns."""
         if not fitting:
             check_is_fitted(self)
-        table, checked = _as_table(X)
+        table, checked = inputs.features(X)
         validate_data(self, checked, reset=fitting, skip_check_array=True)
         names = table.names if fitting else [feature.name for feature in self.tree_.features]
         if names == table.names:
             return table
         return Table([attrs.evolve(c, name=name) for c, name in zip(table.columns, names, strict=True)])
-
-
-def _as_table(X: Any) -> tuple[Table, Any]:
-    """The table, and something with the same columns that scikit-learn can inspect."""
-    if isinstance(X, Table | Mapping) and not sparse.issparse(X):
-        import polars as pl
-
-        table = as_table(X)
-        X = pl.DataFrame(schema=table.names)
-    elif hasattr(X, "columns"):
-        table = as_table(X)
-    else:
-        X = check_array(_dense(X), dtype=None, ensure_all_finite=False, input_name="X")
-        try:
-            table = as_table(X)
-        except DataError as error:
-            raise _CellError(f"Each cell of the X argument must be a string or a number. {error}") from error
-    if not table.columns or not len(table):
-        raise DataError("X is empty. Give at least one row and one column.")
-    return table, X
-
-
-def _dense(values: Any) -> Any:
-    if sparse.issparse(values):
-        if math.prod(values.shape) > _MOST_SPARSE_CELLS:
-            raise DataError(
-                f"X is sparse, and too large to be made dense: {math.prod(values.shape):,} cells, where the "
-                f"limit is {_MOST_SPARSE_CELLS:,}. Give categories as they are, without one-hot encoding."
-            )
-        return values.toarray(order="F")
-    if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist()
-    if isinstance(values, list | tuple) and np.array(values).dtype.kind == "U":
-        return np.array(values, dtype=object)  # or numbers and NaN would become text
-    return values
-
-
-def _target(y: Any, rows: int) -> tuple[Array, Column]:
-    if y is None:
-        raise DataError("TreeClassifier requires y to be passed, but the target y is None.")
-    # Given a pandas column of nullable integers or booleans, scikit-learn would turn it into floats.
-    labels = column_or_1d(np.asarray(_dense(y)), warn=True)
-    if len(labels) != rows:
-        raise DataError(f"X has {plural(rows, 'row')}, but y has {len(labels):,}. Give one class per row.")
-    name = getattr(y, "name", None)
-    return labels, as_column(labels, name if isinstance(name, str) and name else "y")
-
-
-def _row_weights(given: Any, rows: int) -> Array | None:
-    if given is None:
-        return None
-    return np.full(rows, given) if isinstance(given, numbers.Real) else np.asarray(given)
-
-
-def _with_nominal(table: Table, nominal: Any) -> Table:
-    if nominal is None:
-        return table
-    chosen = set()
-    for key in [nominal] if isinstance(nominal, str | numbers.Integral) else nominal:
-        if isinstance(key, str):
-            chosen.add(table[key].name)
-        elif (
-            isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < len(table.columns)
-        ):
-            chosen.add(table.columns[key].name)
-        else:
-            raise OptionError(
-                f"nominal lists {key!r}. Give each by name, or by position from 0 to {len(table.columns) - 1}."
-            )
-    return Table([column.as_nominal() if column.name in chosen else column for column in table.columns])
 
 
 def _information(counts: Floats) -> Floats:
