@@ -5,6 +5,7 @@ import json
 from functools import cache
 from pathlib import Path
 
+import attrs
 import pytest
 from click.testing import CliRunner
 
@@ -47,3 +48,11 @@ def run(*arguments, input=None):
     return CliRunner().invoke(
         main, [str(argument) for argument in arguments], input=input, catch_exceptions=False
     )
+
+
+def assert_same_splits(tree, other):
+    """The trees are the same, but for rounding in their counts."""
+    assert [attrs.evolve(node, counts=()) for node in tree.nodes] == [
+        attrs.evolve(node, counts=()) for node in other.nodes
+    ]
+    assert tree.flat.counts == pytest.approx(other.flat.counts, abs=1e-9)

@@ -35,8 +35,7 @@ def test_leaves_and_training_predictions_match(name, model):
 @pytest.mark.parametrize("name", ["mushroom", "vote", "soybean", "breast-cancer"])
 def test_id3_matches_with_missing_as_a_category(name):
     data = {column: [cell or "(missing)" for cell in cells] for column, cells in dataset(name).items()}
-    # Weka's Id3 stops at a gain of zero; by default we go on.
-    tree = dichotome.fit(data, min_gain=1e-6)
+    tree = dichotome.fit(data)
     assert_same_as(shared_json(f"reference/{name}.json")["id3_missing_as_value"], tree, data)
 
 

@@ -1,0 +1,17 @@
+# For each line "FILE.csv [name=value ...]" on standard input, fits rpart and prints "seconds leaves predictions...".
+# Nominal columns hold codes, and their names start with "c"; the class is the column "class".
+requests <- file("stdin", "r")
+while (length(line <- readLines(requests, 1))) {
+  words <- strsplit(line, "\t")[[1]]
+  data <- read.csv(words[1], colClasses = "numeric")
+  for (name in grep("^c", names(data), value = TRUE)) data[[name]] <- factor(data[[name]])
+  settings <- strsplit(words[-1], "=")
+  control <- setNames(lapply(settings, function(s) as.numeric(s[2])), sapply(settings, `[`, 1))
+  parms <- list(split = if (is.null(control$information)) "gini" else "information")
+  control <- do.call(rpart::rpart.control, c(control, xval = 0, maxcompete = 0))
+  start <- Sys.time()
+  tree <- rpart::rpart(class ~ ., data, method = "class", parms = parms, control = control)
+  seconds <- as.numeric(Sys.time() - start, units = "secs")
+  cat(seconds, sum(tree$frame$var == "<leaf>"), as.character(predict(tree, data, type = "class")), "\n")
+  flush(stdout())
+}

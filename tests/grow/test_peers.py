@@ -1,0 +1,33 @@
+"""The presets against the real programs, on tables that no rule was fitted to."""
+
+import numpy as np
+import pytest
+
+import dichotome
+from benchmarks.agreement import agrees, random_sample
+from benchmarks.peers import J48, Rpart
+
+SEEDS = range(1000, 1040)
+
+
+def start(peer):
+    if peer.absent:
+        pytest.skip(f"needs {peer.absent}")
+    return peer()
+
+
+def test_c45_is_j48():
+    with start(J48) as j48:
+        for sample in map(random_sample, SEEDS):
+            assert agrees(dichotome.configure("c45").fit(sample), sample, j48.fit(sample))
+            assert agrees(dichotome.configure("c45", pruner=None).fit(sample), sample, j48.fit(sample, "-U"))
+
+
+def test_cart_is_rpart_or_costs_less_by_rparts_own_measure():
+    with start(Rpart) as rpart:
+        for sample in map(random_sample, SEEDS):
+            tree, theirs = dichotome.configure("cart").fit(sample), rpart.fit(sample)
+            price = 0.01 * tree.errors(tree.flat.counts)[0]
+            our_cost = np.sum(tree.predict_codes(sample.table) != sample.labels) + price * tree.n_leaves
+            their_cost = np.sum(theirs.predictions != sample.labels) + price * theirs.leaves
+            assert agrees(tree, sample, theirs) or our_cost < their_cost
