@@ -1,12 +1,14 @@
 """A split criterion."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from inspect import Parameter
 from typing import Any, ClassVar, TypeAlias
 
 import attrs
 import numpy as np
 
+from dichotome.arrays import Counts
 from dichotome.contracts.offer import Offer
 from dichotome.errors import DataError, OptionError, PluginError, did_you_mean, listing
 
@@ -84,9 +86,7 @@ class Criterion(Offer):
 
     def __call__(self, *inputs: Any) -> Any:
         """The score of one table, which may be a list of lists."""
-        counts = np.array(*inputs, dtype=np.float64, order="C")
-        if counts.ndim != 2 or not (np.isfinite(counts) & (counts >= 0)).all():
-            raise DataError("A criterion takes counts of 0 or more, with one row for each branch.")
+        counts = _table(*inputs)
         if not self.fits(*counts.shape):
             raise OptionError(
                 f"{self.title} takes {self._shape()}, but the table has {len(counts)} branches and "
@@ -105,3 +105,11 @@ class Criterion(Offer):
     def _shape(self) -> str:
         limits = {"branches": self.max_branches, "classes": self.max_classes}
         return " and ".join(f"at most {most} {what}" for what, most in limits.items() if most)
+
+
+def _table(given: Any) -> Counts:
+    with suppress(TypeError, ValueError):
+        counts = np.array(given, dtype=np.float64, order="C")
+        if counts.ndim == 2 and len(counts) > 1 and 0 <= counts.min() <= counts.max() < np.inf:
+            return counts
+    raise DataError("A criterion takes counts of 0 or more, with a row for each of two or more branches.")

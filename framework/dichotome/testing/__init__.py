@@ -1,4 +1,4 @@
-"""The checks behind `dichotome check`, as helpers for pytest, and Hypothesis strategies for laws of your own."""
+"""The checks behind `dichotome check`, as helpers for pytest, and Hypothesis strategies."""
 
 from dichotome.testing.checks import check_criterion, check_metric, check_serializer, examine
 from dichotome.testing.report import CounterExample, Report

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import lru_cache, partial
 from random import Random
 
 import numpy as np
@@ -22,39 +22,35 @@ _MOST_BRANCHES = 8
 
 
 def examine_criterion(criterion: Criterion, claims: Iterable[str], effort: int, seed: int) -> Report:
-    for claim in claims:
-        if claim not in PROPERTIES:
-            raise OptionError(
-                f"There is no property {claim!r}.{did_you_mean(claim, PROPERTIES)} Known: {listing(PROPERTIES)}."
-            )
+    for claim in sorted(set(claims) - PROPERTIES.keys()):
+        hint = did_you_mean(claim, PROPERTIES)
+        raise OptionError(f"There is no property {claim!r}.{hint} Known: {listing(PROPERTIES)}.")
     claimed = criterion.declared | set(claims)
     score = Scorer(criterion)
+    branches = range(2, min(criterion.max_branches or _MOST_BRANCHES, _MOST_BRANCHES) + 1)
+    own = _tables(branches, criterion.max_classes, effort, seed)
 
-    @cache
-    def tables(rows: range | None = None, classes: int | None = None, share: float = 1) -> list[Counts]:
-        random = Random(seed)
-        rows = rows or range(2, min(criterion.max_branches or _MOST_BRANCHES, _MOST_BRANCHES) + 1)
-        count = math.ceil(effort * share)
-        return sorted(
-            (random_split(random, rows, classes or criterion.max_classes) for _ in range(count)), key=size
-        )
-
-    properties = [
-        Law(name, PROPERTIES[name], partial(how.test, score)).try_on(
-            tables(how.rows, how.classes, how.effort), shrink=name in claimed
-        )
-        for name, how in PROPERTY_TESTS.items()
-    ]
-    own = tables(None, None, 1)
+    properties = []
+    for name, how in PROPERTY_TESTS.items():
+        classes, count = how.classes or criterion.max_classes, math.ceil(effort * how.effort)
+        tables = _tables(how.rows, classes, count, seed) if how.rows else own
+        law = Law(name, PROPERTIES[name], partial(how.test, score))
+        properties.append(law.try_on(tables, shrink=name in claimed))
+    # These come last, so that they also see the tables that the other laws derived and got no score for.
     trials = [*own, *score.unscorable[:effort]]
-    duties = [
-        law.try_on(trials if law.name in ("finite", "compiled") else trials[::4]) for law in _duties(score)
-    ]
+    duties = [law.try_on(trials) for law in _duties(score)]
+
     notes = [_compiling(score)]
     if not any(result.counter_example for result in duties):
         notes += _undeclared([result for result in properties if result.name not in claimed])
     notes += [*idle_parameters(criterion, own[::10], seed), *twins(criterion, seed)]
     return Report(criterion.title, seed, [*duties, *(r for r in properties if r.name in claimed)], notes)
+
+
+@lru_cache(maxsize=12)
+def _tables(rows: range, classes: int | None, count: int, seed: int) -> tuple[Counts, ...]:
+    random = Random(seed)
+    return tuple(sorted((random_split(random, rows, classes) for _ in range(count)), key=size))
 
 
 def _duties(score: Scorer) -> Iterator[Law]:

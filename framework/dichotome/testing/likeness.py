@@ -1,9 +1,9 @@
 """Whether a criterion is news: another may rank splits just as it does, or a parameter may be idle."""
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ _SHAPES = {
 
 
 def twins(criterion: Criterion, seed: int) -> Iterator[str]:
-    """A sentence for each shape of table on which installed criteria order a node's splits as this one does."""
+    """A sentence for each shape of table on which other criteria order a node's splits as this one does."""
     ranking = _Ranking(criterion, seed)
     found: dict[str, list[str]] = {shape: [] for shape in _SHAPES}
     for other in _rivals(criterion):
@@ -37,10 +37,11 @@ def twins(criterion: Criterion, seed: int) -> Iterator[str]:
     for shape, names in found.items():
         if names:
             start = f"{shape}, it" if shape else "It"
-            yield f"{start} ranks splits as {listing(names)} {'does' if len(names) == 1 else 'do'}."
+            also = f" So {'does' if len(names) == 2 else 'do'} {listing(names[1:])}." if names[1:] else ""
+            yield f"{start} ranks splits as {names[0]} does.{also}"
 
 
-def idle_parameters(criterion: Criterion, tables: list[Counts], seed: int) -> Iterator[str]:
+def idle_parameters(criterion: Criterion, tables: Sequence[Counts], seed: int) -> Iterator[str]:
     """A sentence for each parameter whose other values change no score, or no ranking."""
     ranking = _Ranking(criterion, seed)
     widest = next(
@@ -120,6 +121,7 @@ def _same_order(one: Floats, other: Floats) -> bool:
     return not any(((a > 1000 * TOLERANCE) & (b <= 1e-14)).any() for a, b in (leads, leads[::-1]))
 
 
+@lru_cache(maxsize=len(_SHAPES) * _NODES)
 def _splits(shape: str, seed: int, node: int) -> list[Counts]:
     """Splits of one node, none with an empty branch."""
     random = np.random.default_rng([seed, node])

@@ -70,7 +70,7 @@ def _direction(metric: Metric, counts: Counts) -> Found:
     require(not math.isnan(value + best))
     if exceeds(sign * value, sign * best):
         return _shown(
-            f"Correcting the errors makes it worse. Should greater_is_better be {not metric.greater_is_better}?",
+            f"Correcting the errors makes it worse. Should greater_is_better be {sign < 0}?",
             {f"With errors: {value:.10g}": counts, f"Corrected: {best:.10g}": perfect},
         )
     return None

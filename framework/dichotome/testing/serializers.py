@@ -1,6 +1,7 @@
 """The checks of a serializer: it writes any tree or refuses clearly, and what it loads is what it wrote."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -13,7 +14,7 @@ from hypothesis import configuration
 from hypothesis.errors import Flaky, NoSuchExample
 
 from dichotome.contracts.serializer import Serializer
-from dichotome.errors import ExportError, MissingExtraError
+from dichotome.errors import ExportError, MissingExtraError, Notice
 from dichotome.testing.report import CounterExample, Found, Report, Result
 from dichotome.testing.scoring import Unscorable, describe
 from dichotome.testing.search import Inapplicable
@@ -25,9 +26,11 @@ def examine_serializer(serializer: Serializer, effort: int, seed: int) -> Report
     laws = [("writes", "Every tree is written, or refused with an ExportError.", _writes)]
     if serializer.load:
         laws.append(("round_trip", "Loading what it wrote gives an equal tree.", _round_trip))
-    with _nothing_left_behind():
+    # A format that only writes has less to get wrong here, and may be a picture that is slow to draw.
+    count = math.ceil(effort / (30 if serializer.load else 150))
+    with _nothing_left_behind(), warnings.catch_warnings(action="ignore", category=Notice):
         results = [
-            Result(name, statement, *_search(partial(test, serializer), math.ceil(effort / 30), seed))
+            Result(name, statement, *_search(partial(test, serializer), count, seed))
             for name, statement, test in laws
         ]
     notes = [] if serializer.load else ["It cannot load, so there is no round trip to check."]
@@ -47,7 +50,8 @@ def _search(test: Callable[[Tree], Found], count: int, seed: int) -> tuple[int, 
         cases, smallest = cases + 1, found or smallest
         return found is not None
 
-    settings = hypothesis.settings(max_examples=count, database=None, deadline=None, derandomize=False)
+    phases = (hypothesis.Phase.generate, hypothesis.Phase.shrink)
+    settings = hypothesis.settings(max_examples=count, phases=phases, database=None, deadline=None)
     with suppress(NoSuchExample, Flaky):
         hypothesis.find(trees(), fails, settings=settings, random=Random(seed))
     return cases, smallest

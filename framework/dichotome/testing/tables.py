@@ -11,7 +11,7 @@ _LARGEST_COUNTS = (2, 5, 12, 30, 400, 400, 40_000)
 
 
 def random_table(random: Random, rows: int, columns: int, *, fractional: bool = True) -> Counts:
-    """A table that is not all zero. Rows, columns or single cells may differ in size by orders of magnitude."""
+    """A table that is not all zero. Its rows, columns or cells may differ by orders of magnitude."""
     top = random.choice(_LARGEST_COUNTS)
     by_row, by_column, by_cell = (random.choice((0, 0, 1)) for _ in range(3))
     empty = random.choice((0, 0.2, 0.5))

@@ -1,6 +1,7 @@
 """The catalogue against worked values, SciPy and scikit-learn, and the identities that link its members."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -9,8 +10,9 @@ from scipy import special, stats
 from scipy.spatial import distance
 from sklearn import metrics
 
-from dichotome import Criterion, find, installed
+from dichotome import PROPERTIES, Criterion, find, installed
 from dichotome.testing import split_counts
+from tests.support import ROOT
 
 OUTLOOK = [[2, 3], [4, 0], [3, 2]]
 THREE_CLASSES = [[8, 3, 1], [2, 5, 6]]
@@ -155,3 +157,12 @@ def test_bayes_factors_match_scipys_dirichlet_multinomial(counts):
     assert score("k2", counts) == close(k2)
     assert score("mdl", counts) == close(k2 / (counts.sum() * math.log(2)))
     assert score("bdeu:s=7", counts) == close(bdeu)
+
+
+def test_the_manual_lists_every_criterion_and_property_as_declared():
+    page = (ROOT / "docs" / "criteria.md").read_text(encoding="utf-8")
+    last_cells = dict(re.findall(r"^\| `(\w+)` \|(?:.*\|)? ([^|]+) \|$", page, re.MULTILINE))
+    assert PROPERTIES.keys() <= last_cells.keys()
+    for spec in KNOWN:
+        criterion = find(Criterion, spec.partition(":")[0])
+        assert (last_cells[criterion.name] == "yes") == ("convex" in criterion.declared)
