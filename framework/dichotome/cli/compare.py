@@ -1,0 +1,69 @@
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from dichotome.cli.options import json_option, plugin_option
+from dichotome.cli.reading import reading
+from dichotome.errors import notify
+from dichotome.table import Table
+
+
+@click.command("compare")
+@click.argument("file", metavar="SCORES.csv")
+@click.option("-o", "--output", metavar="DIR", help="Also write a page, tables and figures to this folder.")
+@click.option("--metric", metavar="NAME", multiple=True, help="The measure to compare. Repeatable.")
+@click.option("--learner", metavar="NAME", multiple=True, help="Compare only these learners. Repeatable.")
+@click.option("--control", metavar="NAME", help="Test each learner against this one, not all pairs.")
+@click.option(
+    "--higher-is-better/--lower-is-better",
+    "greater",
+    default=None,
+    help="The direction of the scores.  [default: a known metric's own; else higher]",
+)
+@click.option("--alpha", type=float, default=0.05, show_default=True, help="The level of significance.")
+@click.option(
+    "--rope", type=float, help="The largest difference that does not matter.  [default: 0.01; leaves 0.05]"
+)
+@json_option
+@plugin_option
+@reading
+def command(
+    file: str,
+    read: Callable[..., Table],
+    output: str | None,
+    metric: tuple[str, ...],
+    learner: tuple[str, ...],
+    control: str | None,
+    greater: bool | None,
+    alpha: float,
+    rope: float | None,
+    as_json: bool,
+) -> None:
+    """Test whether learners differ, from a table of their scores.
+
+    The table has a row for each dataset and a column for each learner; or else, like a study's results.csv,
+    the columns dataset, learner, repeat and fold, and one for each measure.
+    """
+    from dichotome.experiment import compare, read_scores, write_report
+    from dichotome.experiment.analysis.reading import TEXT_COLUMNS
+    from dichotome.experiment.report.files import PAGE
+    from dichotome.experiment.report.text import report_text
+
+    comparisons = []
+    for scores in read_scores(read(file, ignore=TEXT_COLUMNS), metric, greater_is_better=greater):
+        if rope is None and scores.largest > 1 and not scores.relative:
+            notify(
+                "Some scores exceed 1, so 0.01 may be too narrow a region of equivalence. Set it with --rope."
+            )
+        chosen = scores.only(learner) if learner else scores
+        comparisons.append(compare(chosen, control=control, alpha=alpha, rope=rope))
+    if output:
+        write_report(comparisons, output)
+    if as_json:
+        click.echo(json.dumps({"comparisons": [c.to_dict() for c in comparisons]}, indent=2, allow_nan=False))
+    else:
+        click.echo(report_text(comparisons))
+    if output:
+        click.echo(f"\nWrote {Path(output) / PAGE}, with tables and figures beside it.", err=True)

@@ -1,0 +1,72 @@
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from dichotome.cli.options import plugin_option
+from dichotome.cli.progress import progress
+from dichotome.errors import OptionError
+
+_SECONDS_BETWEEN_LINES = 30
+
+
+@click.command("experiment")
+@click.argument("study", metavar="STUDY.toml")
+@click.option("-o", "--output", metavar="DIR", help="The folder for the runs and the report.")
+@click.option(
+    "-j",
+    "--jobs",
+    "--workers",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Processes on this machine.  [default: one for each core]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+@click.option("--dry-run", is_flag=True, help="Check the study and show its design, but run nothing.")
+@plugin_option
+def command(study: str, output: str | None, jobs: int | None, scheduler: str | None, dry_run: bool) -> None:
+    """Run a study and write its report.
+
+    Runs that DIR already holds are reused, so the same command goes on after an interruption.
+    The exit status is 1 if a learner failed.
+    """
+    from dichotome.experiment import load_study, run_study
+    from dichotome.experiment.plan import make_plan
+    from dichotome.experiment.report.files import PAGE
+
+    if dry_run:
+        click.echo(make_plan(load_study(study)))
+        return
+    if not output:
+        raise OptionError("Name a folder for the results, as in: -o results")
+    try:
+        with progress("Running") as bar:
+            results = run_study(
+                study,
+                output,
+                jobs=jobs,
+                scheduler=scheduler,
+                say=lambda line: click.echo(line, file=sys.stderr),
+                progress=bar if sys.stderr.isatty() else _log(),
+            )
+    except KeyboardInterrupt:
+        click.echo("\nThe finished runs are stored. Give the same command to go on.", err=True, nl=False)
+        raise
+    click.echo(results)
+    click.echo(f"\nWrote {Path(output) / PAGE}, with results.csv, tables and figures beside it.", err=True)
+    sys.exit(1 if results.failures else 0)
+
+
+def _log() -> Callable[[int, int], None]:
+    """Progress for a batch job's log, where a bar cannot be drawn."""
+    last = time.monotonic()
+
+    def update(done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            click.echo(f"Done {done:,} of {total:,}.", err=True)
+
+    return update

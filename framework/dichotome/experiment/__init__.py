@@ -1,0 +1,25 @@
+"""Studies that compare learners on datasets, and the statistics that judge them."""
+
+from dichotome.experiment import statistics
+from dichotome.experiment.analysis.comparison import Comparison, Pair, compare
+from dichotome.experiment.analysis.reading import read_scores
+from dichotome.experiment.analysis.scores import Scores
+from dichotome.experiment.report.files import write_report
+from dichotome.experiment.results import Results, Run
+from dichotome.experiment.runner import run_study
+from dichotome.experiment.study import Study, load_study
+
+__all__ = [
+    "Comparison",
+    "Pair",
+    "Results",
+    "Run",
+    "Scores",
+    "Study",
+    "compare",
+    "load_study",
+    "read_scores",
+    "run_study",
+    "statistics",
+    "write_report",
+]

@@ -1,0 +1,95 @@
+"""One measure of every learner on every dataset."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Array, Floats
+from dichotome.errors import OptionError, did_you_mean, listing
+from dichotome.experiment.analysis.columns import LEAVES
+
+Cell: TypeAlias = tuple[str, str]
+"""A dataset and a learner."""
+
+
+@attrs.frozen
+class TieNoise:
+    """How far a dataset's score moves, on the same folds: a mean absolute difference."""
+
+    between_seeds: Mapping[Cell, float]
+    between_learners: Mapping[str, float]
+    """By dataset, among the learners whose tie noise was measured."""
+
+    def mean(self, datasets: Sequence[str], learners: Sequence[str]) -> float | None:
+        cells = [cell for cell in itertools.product(datasets, learners) if cell in self.between_seeds]
+        return float(np.mean([self.between_seeds[cell] for cell in cells])) if cells else None
+
+
+@attrs.frozen(eq=False, kw_only=True, slots=False)
+class Scores:
+    measure: str
+    datasets: Sequence[str]
+    learners: Sequence[str]
+    values: Mapping[Cell, Floats]
+    """A score for each fold, in the same order for all learners, and NaN where there is none."""
+    greater_is_better: bool = True
+    test_to_train: Mapping[str, float] = attrs.field(factory=dict)
+    """By dataset: the size of a test set over that of its training set, where that is known."""
+    failures: Mapping[Cell, str] = attrs.field(factory=dict)
+    correct: Mapping[Cell, Array] = attrs.field(factory=dict)
+    """For accuracy on a single test set: whether each row was predicted correctly."""
+    reseeded: Mapping[Cell, Floats] = attrs.field(factory=dict)
+    """[seed, fold]: scores with random ties, on the first folds of `values`."""
+    notes: Sequence[str] = ()
+
+    @property
+    def relative(self) -> bool:
+        """Sizes are compared by ratio: ten more leaves is much for one dataset and nothing for another."""
+        return self.measure == LEAVES
+
+    @cached_property
+    def largest(self) -> float:
+        """The largest magnitude of a score, which tells rates from percentages."""
+        return max(float(np.nanmax(np.abs(folds), initial=0)) for folds in self.values.values())
+
+    def mean(self, dataset: str, learner: str) -> float:
+        """NaN unless every fold has a score."""
+        return float(self.values[dataset, learner].mean())
+
+    def scaled(self, values: Floats | Sequence[float]) -> Floats:
+        """The values on the scale on which their differences are taken."""
+        return np.log(values) if self.relative else np.asarray(values)
+
+    def only(self, learners: Sequence[str]) -> "Scores":
+        """The scores of these learners alone."""
+        for name in learners:
+            self.check_learner(name)
+        return attrs.evolve(self, learners=list(dict.fromkeys(learners)))
+
+    def check_learner(self, name: str) -> None:
+        if name not in self.learners:
+            raise OptionError(
+                f"No learner is called {name!r}.{did_you_mean(name, self.learners)} "
+                f"Learners: {listing(self.learners)}."
+            )
+
+    def tie_noise(self, datasets: Sequence[str], learners: Sequence[str]) -> TieNoise:
+        seeds, others = {}, {}
+        for dataset in datasets:
+            own = []
+            for learner in learners:
+                again = self.reseeded.get((dataset, learner))
+                if again is not None and not np.isnan(again).any():
+                    seeds[dataset, learner] = _mean_gap(self.scaled(again.mean(axis=1)))
+                    own.append(float(self.values[dataset, learner][: again.shape[1]].mean()))
+            if len(own) > 1:
+                others[dataset] = _mean_gap(self.scaled(own))
+        return TieNoise(seeds, others)
+
+
+def _mean_gap(values: Floats) -> float:
+    return float(np.abs(np.subtract.outer(values, values)).sum()) / (len(values) * (len(values) - 1))

@@ -1,0 +1,163 @@
+"""What a comparison shows, in plain words, and no more than that."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dichotome.errors import listing, plural
+from dichotome.experiment.analysis.comparison import Comparison, Pair
+from dichotome.experiment.analysis.numbers import gap_text, p_phrase
+
+TESTS = {
+    "wilcoxon": "Wilcoxon's signed-rank test",
+    "corrected_t": "the corrected t-test",
+    "mcnemar": "McNemar's exact test",
+}
+UNITS = {"wilcoxon": "dataset", "corrected_t": "fold", "mcnemar": "test row"}
+
+_SURE = 0.95
+_FEWEST_DATASETS_FOR_ODDS = 6
+_MOST_LISTED = 6
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    """Paragraphs, the main finding first."""
+    parts = (_findings, _equivalence, _single_datasets, _tie_noise, _left_out)
+    return [paragraph for part in parts if (paragraph := " ".join(part(comparison)))]
+
+
+def _findings(c: Comparison) -> Iterator[str]:
+    measure, pairs = c.scores.measure, c.pairs
+    if not pairs and not c.friedman:
+        yield f"No test of {measure} was made: {_why_untested(c)}."
+        return
+    where = f"Across {len(c.datasets):,} datasets" if len(c.datasets) > 1 else f"On {c.datasets[0]}"
+    between = (
+        f"between {_and(c.learners)}" if len(c.learners) == 2 else f"among the {len(c.learners)} learners"
+    )
+    won = [pair for pair in pairs if pair.winner]
+    if c.friedman:
+        test = f"Friedman's test with Iman and Davenport's F, {p_phrase(c.friedman.p)}"
+        if c.friedman.p < c.alpha and not c.friedman.rejects(c.alpha):
+            test = f"Friedman's test by shuffling the ranks, {p_phrase(c.friedman.p_shuffled or 1)}"
+        if c.friedman.rejects(c.alpha):
+            yield f"{where}, the {len(c.learners)} learners are not all alike in {measure} ({test})."
+            if not won:
+                yield (
+                    "No pair that was tested can be told apart, though."
+                    if pairs
+                    else "Name a control to test pairs."
+                )
+        else:
+            yield f"{where}, there is no evidence of a difference in {measure} {between} ({test})."
+    elif not won:
+        least = min(pair.p_holm for pair in pairs)
+        test = f"{TESTS[pairs[0].test]}, {'least adjusted ' * (len(pairs) > 1)}{p_phrase(least)}"
+        between = f"from {c.control}" if c.control and len(pairs) > 1 else between
+        yield f"{where}, there is no evidence of a difference in {measure} {between} ({test})."
+    if won:
+        adjusted = f" with Holm's adjustment for {len(pairs)} comparisons" * (len(pairs) > 1)
+        lead = "By" if c.friedman else f"{where}, by"
+        yield f"{lead} {TESTS[pairs[0].test]}{adjusted}, {'; '.join(_wins(c, won))}."
+        if rest := len(pairs) - len(won):
+            yield f"The other {'pair' if rest == 1 else f'{rest} pairs'} cannot be told apart."
+    if (c.means == c.means[:, :1]).all():
+        yield "Their mean scores are identical."
+    elif len(won) < len(pairs):
+        yield "Failing to find a difference does not show that there is none."
+    if len(c.datasets) > 1 and len(pairs) * 2.0 ** (1 - len(c.datasets)) >= c.alpha:
+        yield f"With only {len(c.datasets)} datasets, no pair could reach p < {c.alpha:g} with any scores."
+
+
+def _why_untested(c: Comparison) -> str:
+    if not c.datasets:
+        return "no dataset has a score for every learner"
+    if len(c.learners) < 2:
+        return "that takes two learners with scores"
+    if not c.matches:
+        return "there are too many pairs, so name a control"
+    if len(c.scores.values[c.datasets[0], c.learners[0]]) > 1:
+        return "the sizes of the training and test sets are not given"
+    return "one score for each learner says nothing of chance, so use more folds, repeats or datasets"
+
+
+def _wins(c: Comparison, won: Sequence[Pair]) -> Iterator[str]:
+    amount = ("fewer" if c.scores.relative else "lower", "higher")[c.scores.greater_is_better]
+    winners = sorted(c.learners, key=lambda name: -sum(pair.winner == name for pair in won))
+    for winner in winners:
+        if own := [pair for pair in won if pair.winner == winner]:
+            beaten = [_beaten(pair, detailed=len(won) <= _MOST_LISTED) for pair in own]
+            yield f"{winner} has {amount} {c.scores.measure} than {_and(beaten)}"
+
+
+def _beaten(pair: Pair, detailed: bool) -> str:
+    name, wins = (pair.second, pair.record[0]) if pair.winner == pair.first else (pair.first, pair.record[2])
+    losses = pair.record[0] + pair.record[2] - wins
+    record = f"ahead on {plural(wins, UNITS[pair.test])} and behind on {losses:,}"
+    return f"{name} ({record}, {p_phrase(pair.p_holm)})" if detailed else name
+
+
+def _equivalence(c: Comparison) -> Iterator[str]:
+    close = [pair for pair in c.pairs if pair.odds and pair.odds.equivalent >= _SURE]
+    if not close or 1 < len(c.datasets) < _FEWEST_DATASETS_FOR_ODDS:
+        return
+    rope = f"{c.rope:.0%}" if c.scores.relative else f"{c.rope:g}"
+    if len(close) == len(c.pairs) > 1:
+        which = f"all {len(close)} pairs are"
+    elif len(close) > _MOST_LISTED:
+        which = f"{len(close)} of the {len(c.pairs)} pairs are"
+    else:
+        which = "these are" if len(close) > 1 else f"{close[0].first} and {close[0].second} are"
+    listed = f": {'; '.join(f'{p.first} and {p.second}' for p in close)}" if which == "these are" else ""
+    yield (
+        f"With a probability of {_SURE:.0%} or more by the Bayesian test, {which} practically equivalent "
+        f"(within {rope}){listed}."
+    )
+
+
+def _single_datasets(c: Comparison) -> Iterator[str]:
+    if len(c.datasets) < 2 or not c.within:
+        return
+    won = [pair for pair in c.within if pair.winner]
+    tests = f"{plural(len(c.within), 'test')} on single datasets, adjusted together"
+    if not won:
+        yield f"Of {tests}, none finds a difference."
+    elif len(won) > _MOST_LISTED:
+        where = [dataset for dataset in c.datasets if any(pair.dataset == dataset for pair in won)]
+        yield f"Of {tests}, {len(won):,} find a difference, on {_and(where)}."
+    else:
+        found = (
+            f"on {p.dataset}, {p.winner} beats {p.second if p.winner == p.first else p.first}" for p in won
+        )
+        yield f"Of {tests}, {len(won)} find{'s' * (len(won) == 1)} a difference: {'; '.join(found)}."
+
+
+def _tie_noise(c: Comparison) -> Iterator[str]:
+    noise = c.tie_noise.mean(c.datasets, c.learners)
+    if noise is None:
+        return
+    yield (
+        f"Tie noise: changing only the seed that breaks ties moves a dataset's {c.scores.measure} "
+        f"by {gap_text(c.scores, noise)} on average."
+    )
+    if gaps := list(c.tie_noise.between_learners.values()):
+        gap = float(np.mean(gaps))
+        beyond = ", which is no more" if gap <= noise else ""
+        yield f"On the same folds, changing the tree learner moves it by {gap_text(c.scores, gap)}{beyond}."
+
+
+def _left_out(c: Comparison) -> Iterator[str]:
+    scores = c.scores
+    failed = [name for name in scores.learners if any((d, name) in scores.failures for d in scores.datasets)]
+    for name in failed:
+        where = [dataset for dataset in scores.datasets if (dataset, name) in scores.failures]
+        yield f"{name} failed on {_and(where)}, and is left out of the tests."
+    if unscored := [name for name in scores.learners if name not in {*c.learners, *failed}]:
+        yield f"Left out, with {scores.measure} undefined or missing on most datasets: {listing(unscored)}."
+    if c.learners and (gaps := [dataset for dataset in scores.datasets if dataset not in c.datasets]):
+        yield f"Left out, with {scores.measure} undefined or missing for some learner: {listing(gaps)}."
+    yield from scores.notes
+
+
+def _and(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]

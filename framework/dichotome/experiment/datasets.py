@@ -1,0 +1,145 @@
+"""A study's datasets: read, prepared and divided into folds, once for all learners."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Array, Ints
+from dichotome.confusion.classes import choose_positive
+from dichotome.errors import Notice, OptionError, notify
+from dichotome.experiment import checks
+from dichotome.experiment.splits import NEVER_TESTED, given_folds, hold_out, read_folds
+from dichotome.experiment.study import Study
+from dichotome.files import read_file
+from dichotome.model.prepare import prepare
+from dichotome.model.reading import read_table
+from dichotome.model.validation import DEFAULT_FOLDS, deal
+from dichotome.sample import Sample
+from dichotome.table import Label, Table, as_table
+
+_COLUMN_LISTS = ("nominal", "ignore", "keep")
+_TEXTS = checks.list_of("texts in quotes", checks.TEXT.accepts)
+_READING = {
+    **dict.fromkeys(("reader", "separator", "decimal", "encoding"), checks.TEXT),
+    **dict.fromkeys(("na", "not_na"), _TEXTS),
+    "sheet": checks.Kind("a sheet's name or number", lambda value: isinstance(value, str | int)),
+    "header": checks.whole(0, 1_000_000),
+    "keep_case": checks.FLAG,
+}
+_KEYS = ("path", "data", "name", "target", *_COLUMN_LISTS, "weights", "positive", "folds", *_READING)
+
+
+@attrs.frozen(eq=False)
+class Dataset:
+    name: str
+    sample: Sample
+    positive: Label | None
+    folds: Ints
+    """[repeat, row of the sample]"""
+    has_class: Array
+    """For each row of the file, whether it is in the sample."""
+    files: Mapping[Path, str]
+    """The SHA-256 of each file that was read."""
+
+    def splits(self) -> list[tuple[int, int, int]]:
+        """Each repeat and fold, with its number of test rows."""
+        return [
+            (repeat, int(fold), int(size))
+            for repeat, folds in enumerate(self.folds)
+            for fold, size in zip(*np.unique(folds[folds != NEVER_TESTED], return_counts=True), strict=True)
+        ]
+
+    def divide(self, repeat: int, fold: int) -> tuple[Sample, Sample]:
+        """The training rows and the test rows."""
+        tested = self.folds[repeat] == fold
+        return self.sample.take(np.flatnonzero(~tested)), self.sample.take(np.flatnonzero(tested))
+
+
+def load_datasets(study: Study) -> dict[str, Dataset]:
+    datasets: dict[str, Dataset] = {}
+    for name, keys in _entries(study):
+        if name in datasets:
+            raise OptionError(
+                f'Two datasets are called {name!r}. Give one a name: {{path = "...", name = "..."}}.'
+            )
+        with checks.within(f"Dataset {name!r}"), warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", Notice)
+            datasets[name] = _load(study, name, keys)
+        for warning in caught:
+            notify(checks.placed(f"Dataset {name!r}", str(warning.message)))
+    return datasets
+
+
+def _entries(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each dataset's name and keys, in whichever form it was given."""
+    given = study.datasets
+    for label, entry in given.items() if isinstance(given, Mapping) else enumerate(given, 1):
+        with checks.within(f"Dataset {label!r}"):
+            if checks.PATH.accepts(entry):
+                keys = {"path": entry}
+            elif isinstance(entry, Mapping) and not _is_columns(entry):
+                keys = dict(entry)
+            else:
+                keys = {"data": entry}
+            checks.check_keys(keys, _KEYS)
+            if ("path" in keys) == ("data" in keys) or (study.file and "data" in keys):
+                raise OptionError('Give the path of its file, as in {path = "iris.csv", target = "class"}.')
+            stem = Path(checks.PATH.check("path", keys["path"])).stem if "path" in keys else f"data {label}"
+            name = checks.NAME.check("name", keys.get("name", label if isinstance(label, str) else stem))
+        yield name, keys
+
+
+def _is_columns(entry: Mapping[str, Any]) -> bool:
+    return all(np.iterable(value) and not isinstance(value, str) for value in entry.values()) and (
+        "data" not in entry
+    )
+
+
+def _load(study: Study, name: str, keys: dict[str, Any]) -> Dataset:
+    files: dict[Path, str] = {}
+
+    def located(path: Any) -> Path:
+        path = study.locate(path)
+        files[path] = hashlib.sha256(read_file(path)).hexdigest()
+        return path
+
+    lists = {key: _names(key, keys.get(key, ())) for key in _COLUMN_LISTS}
+    if "path" in keys:
+        options = {key: kind.check(key, keys[key]) for key, kind in _READING.items() if key in keys}
+        table = read_table(located(keys["path"]), nominal=lists["nominal"], ignore=lists["ignore"], **options)
+    else:
+        table = as_table(keys["data"])
+    target = checks.TEXT.check("target", keys["target"]) if "target" in keys else None
+    sample = _without_cells(prepare(table, target, weights=keys.get("weights"), **lists))
+    if target is None:
+        notify(f"The target is the last column, {sample.target!r}.")
+    has_class = ~table[str(sample.target)].missing
+
+    folds = keys.get("folds", study.folds)
+    if checks.PATH.accepts(folds):
+        folds = read_folds(located(str(folds).replace("{name}", name)))
+    if np.iterable(folds):
+        dealt = given_folds(folds, has_class, study.repeats)
+    elif folds is None and study.holdout:
+        dealt = hold_out(sample, study.holdout, study.repeats, study.seed)
+    else:
+        count = checks.whole(2, 1_000_000).check("folds", DEFAULT_FOLDS if folds is None else folds)
+        dealt = deal(sample, count, study.repeats, study.seed)
+    return Dataset(
+        name, sample, choose_positive(sample.classes, keys.get("positive")), dealt, has_class, files
+    )
+
+
+def _names(key: str, value: Any) -> Any:
+    return _TEXTS.check(key, [value] if isinstance(value, str) else value)
+
+
+def _without_cells(sample: Sample) -> Sample:
+    """A file's cells would be sent to every worker and copied for every fold, and never read."""
+    columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]
+    return attrs.evolve(sample, table=Table(columns, len(sample)))

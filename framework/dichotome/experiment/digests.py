@@ -1,0 +1,67 @@
+"""What a run depends on, as digests. A stored run is reused only if all of them are unchanged."""
+
+import hashlib
+import json
+import sys
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dichotome.compiled.source import fingerprint
+from dichotome.contracts.offer import Offer
+from dichotome.registry import registry
+from dichotome.sample import Sample
+
+_AFTER_THE_RUN = (
+    *(f"dichotome/{room}/" for room in ("cli", "markup", "plot", "testing", "working")),
+    *(f"dichotome/experiment/{room}/" for room in ("analysis", "report", "statistics")),
+)
+"""Dichotome's own source that can have no effect on a run."""
+
+
+def digest(*parts: Any) -> str:
+    """Of JSON values, bytes and arrays."""
+    return hashlib.sha256(json.dumps(parts, default=_bytes_digest).encode()).hexdigest()
+
+
+def _bytes_digest(value: Any) -> str:
+    return hashlib.sha256(value if isinstance(value, bytes) else np.ascontiguousarray(value)).hexdigest()
+
+
+def sample_digest(sample: Sample) -> str:
+    """Of the data as the learners see it, so that saving a file again in another form changes nothing."""
+    columns = [(c.name, c.categories, c.ordered, c.values) for c in sample.table.columns]
+    return digest(columns, sample.labels, sample.weights, sample.classes, sample.target)
+
+
+@cache
+def package_digest(name: str) -> str:
+    """Of the source of an installed package or module. Versions do not move while one is being written."""
+    module = import_module(name)
+    roots = [Path(folder) for folder in getattr(module, "__path__", ())]
+    files = {path.relative_to(root.parent).as_posix(): path for root in roots for path in root.rglob("*.py")}
+    files = files or {name: Path(str(module.__file__))}
+    kept = sorted(key for key in files if not key.startswith(_AFTER_THE_RUN))
+    return digest([(key, files[key].read_bytes().replace(b"\r\n", b"\n")) for key in kept])
+
+
+def installed_package(record: Offer) -> str | None:
+    """The package that holds a record's function; None for a plugin file, or a function from Python."""
+    name = (getattr(record.function, "__module__", None) or "").partition(".")[0]
+    file = getattr(sys.modules.get(name), "__file__", None)
+    installed = record.plugin and file and name != "__main__" and file not in registry().sources
+    return name if installed else None
+
+
+def offer_digest(record: Offer) -> str:
+    """Of a function, its parameters, and the plugin that offers it.
+
+    A function given from Python is known without its file, which is often the study's own script.
+    """
+    package = installed_package(record)
+    files = [source for path, source in registry().sources.items() if Path(path).name == record.plugin]
+    values = [fingerprint(value) for value in (record.function, *record.parameters.values())]
+    return digest(values, files, package and package_digest(package))

@@ -1,0 +1,55 @@
+"""What the runner needs of a learner."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+import attrs
+
+from dichotome.arrays import Array, Ints
+from dichotome.contracts.offer import Offer
+from dichotome.model.counting import cross_count
+from dichotome.sample import Sample
+from dichotome.table import Label, Table
+from dichotome.tree import Tree
+
+
+@attrs.frozen(eq=False)
+class Fitted:
+    predict: Callable[[Table], Ints]
+    """Gives each row's position among the classes."""
+    leaves: int | None = None
+    depth: int | None = None
+    tree: Tree | None = None
+    tuned: Mapping[str, Any] = attrs.field(factory=dict)
+
+    def test(self, sample: Sample) -> tuple[Array, Array]:
+        """The counts of the confusion matrix, and which rows are predicted correctly."""
+        predicted, size = self.predict(sample.table), len(sample.classes)
+        return cross_count(sample.labels, predicted, (size, size), sample.weights), predicted == sample.labels
+
+
+class Entrant(Protocol):
+    @property
+    def grows(self) -> bool:
+        """Whether it uses Dichotome's engine, and so has ties to break and a tree to save."""
+
+    @property
+    def fits(self) -> int:
+        """The number of models that one run fits."""
+
+    def offers(self) -> list[Offer]:
+        """The plugins' functions that it calls."""
+
+    def check(self, sample: Sample) -> None:
+        """Raise an OptionError if it cannot learn from this sample."""
+
+    def describe(self) -> dict[str, Any]:
+        """Its options, as JSON values."""
+
+    def digest(self, positive: Label | None) -> str:
+        """Of everything but the data that decides its results."""
+
+    def fit(self, train: Sample, positive: Label | None, tie_seed: int | None) -> Fitted: ...
+
+    def warm_up(self, train: Sample) -> None:
+        """Compile what `fit` will need."""

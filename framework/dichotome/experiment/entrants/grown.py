@@ -1,0 +1,50 @@
+"""A learner that grows one of Dichotome's trees."""
+
+from typing import Any, ClassVar
+
+import attrs
+
+from dichotome.contracts.offer import Offer
+from dichotome.experiment.digests import digest, offer_digest
+from dichotome.experiment.entrants.entrant import Fitted
+from dichotome.model.learner import Learner
+from dichotome.sample import Sample
+from dichotome.table import Label
+
+
+@attrs.frozen(eq=False)
+class Grown:
+    learner: Learner
+    grows: ClassVar[bool] = True
+    fits: ClassVar[int] = 1
+
+    def offers(self) -> list[Offer]:
+        return [offer for offer in (self.learner.settings.criterion, self.learner.pruner) if offer]
+
+    def check(self, sample: Sample) -> None:
+        self.learner.check(sample)
+
+    def describe(self) -> dict[str, Any]:
+        return self.learner.describe()
+
+    def digest(self, positive: Label | None) -> str:
+        declared = sorted(self.learner.settings.criterion.declared)
+        return digest(self.describe(), declared, [offer_digest(offer) for offer in self.offers()])
+
+    def fit(self, train: Sample, positive: Label | None, tie_seed: int | None) -> Fitted:
+        tree = (self.learner if tie_seed is None else self._with_random_ties(tie_seed)).fit(train)
+        return Fitted(tree.predict_codes, tree.n_leaves, tree.depth, tree)
+
+    def warm_up(self, train: Sample) -> None:
+        self.learner.fit(train)
+
+    def _with_random_ties(self, tie_seed: int) -> Learner:
+        """The learner with only its ties changed: a pruner that holds rows back keeps its own seed."""
+        learner, seed = self.learner, self.learner.settings.seed
+        if pruner := learner.pruner:
+            steady = attrs.evolve(
+                pruner, function=lambda training: pruner(attrs.evolve(training, seed=seed)), arguments={}
+            )
+            learner = attrs.evolve(learner, pruner=steady)
+        settings = attrs.evolve(learner.settings, ties="random", seed=seed + tie_seed)
+        return attrs.evolve(learner, settings=settings)

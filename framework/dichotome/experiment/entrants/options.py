@@ -1,0 +1,127 @@
+"""From a study's table of learners to entrants: defaults, grids and tuning."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+import numpy as np
+
+from dichotome.contracts.metric import Metric
+from dichotome.errors import OptionError
+from dichotome.experiment import checks
+from dichotome.experiment.entrants.entrant import Entrant
+from dichotome.experiment.entrants.grown import Grown
+from dichotome.experiment.entrants.tuned import Tuned
+from dichotome.experiment.study import Study
+from dichotome.model.learner import OPTIONS, configure
+from dichotome.registry import find
+
+MAX_COMBINATIONS = 1_000
+
+_SEARCH_KEYS = ("grid", "tune", "tune_folds", "tune_metric")
+_TREE_KEYS = ("preset", *(name for name in OPTIONS if name != "threads"))
+_PARTS = ("criterion", "pruner")
+_VALUES = checks.list_of("at least one value", lambda value: True, least=1)
+
+
+def load_entrants(study: Study) -> dict[str, Entrant]:
+    with checks.within("defaults"):
+        checks.check_keys(study.defaults, (*_TREE_KEYS, *_SEARCH_KEYS))
+    entrants: dict[str, Entrant] = {}
+    for family, given in study.learners.items():
+        with checks.within(f"Learner {family!r}"):
+            options = dict({"sklearn": given} if hasattr(given, "fit") else checks.TABLE.check("It", given))
+            if "sklearn" not in options:
+                options = dict(study.defaults) | options
+            grid = _combinations("grid", options.pop("grid", {}))
+            for choice in grid:
+                name = _name(checks.NAME.check("Its name", family), choice)
+                if name in entrants:
+                    raise OptionError(
+                        f"Two learners are called {name!r}. Rename one, or list each value once."
+                    )
+                entrants[name] = _entrant(options, choice, study)
+    return entrants
+
+
+def _entrant(options: dict[str, Any], fixed: dict[str, Any], study: Study) -> Entrant:
+    plain = {key: value for key, value in options.items() if key not in _SEARCH_KEYS} | fixed
+    choices = _combinations("tune", options.get("tune", {}))
+    if choices == [{}]:
+        if options.keys() & {"tune_folds", "tune_metric"}:
+            raise OptionError("There is nothing to tune. Add values to try, as in tune.max_depth = [2, 4].")
+        return _untuned(plain, study.seed)
+    for key in sorted(fixed.keys() & choices[0].keys()):
+        raise OptionError(f"{key} is in both grid and tune. Keep it in one.")
+    return Tuned(
+        [_untuned(plain | choice, study.seed) for choice in choices],
+        [{key: _plain(value) for key, value in choice.items()} for choice in choices],
+        find(Metric, options.get("tune_metric", study.metrics[0])),
+        checks.whole(2, 100).check("tune_folds", options.get("tune_folds", 5)),
+        study.seed,
+    )
+
+
+def _untuned(options: dict[str, Any], seed: int) -> Entrant:
+    # TOML has no None.
+    options = {key: None if isinstance(v, str) and v.lower() == "none" else v for key, v in options.items()}
+    if "sklearn" in options:
+        from dichotome.experiment.entrants.baseline import make_baseline
+
+        return make_baseline(options, seed)
+    dotted = {key: options.pop(key) for key in list(options) if key.startswith(("criterion.", "pruner."))}
+    try:
+        checks.check_keys(options, (*_TREE_KEYS, *_SEARCH_KEYS, "threads", "sklearn"))
+    except OptionError as error:
+        raise OptionError(
+            f'{error} A parameter is written as in criterion = "tsallis:q=2" or grid.criterion.q = [1, 2].'
+        ) from error
+    # The cores are shared out between runs, not within one.
+    learner = configure(**{"seed": seed, "threads": 1} | options)
+    for key, value in dotted.items():
+        part, _, parameter = key.partition(".")
+        if part == "criterion":
+            criterion = learner.settings.criterion.with_parameters(**{parameter: value})
+            learner = attrs.evolve(learner, settings=attrs.evolve(learner.settings, criterion=criterion))
+        elif learner.pruner:
+            learner = attrs.evolve(learner, pruner=learner.pruner.with_parameters(**{parameter: value}))
+        else:
+            raise OptionError(f"{key} is given, but there is no pruner. Name one.")
+    return Grown(learner)
+
+
+def _combinations(key: str, table: Any) -> list[dict[str, Any]]:
+    """Every way to take one value from each list. TOML reads `criterion.q` as a table within the table."""
+    lists: dict[str, Any] = {}
+    for name, values in checks.TABLE.check(key, table).items():
+        nested = name in _PARTS and isinstance(values, Mapping)
+        lists |= {f"{name}.{inner}": v for inner, v in values.items()} if nested else {name: values}
+    for name, values in lists.items():
+        lists[name] = _VALUES.check(
+            f"{key}.{name}", list(values) if isinstance(values, range | np.ndarray) else values
+        )
+    if (count := math.prod(map(len, lists.values()))) > MAX_COMBINATIONS:
+        raise OptionError(
+            f"{key} has {count:,} combinations; the limit is {MAX_COMBINATIONS:,}. List fewer values."
+        )
+    return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
+
+
+def _name(family: str, choice: dict[str, Any]) -> str:
+    """'tsallis (q=2)'; or, where the family's name holds '{criterion.q}', that filled in."""
+    name, rest = family, []
+    for key, value in choice.items():
+        if f"{{{key}}}" in family:
+            name = name.replace(f"{{{key}}}", str(_plain(value)))
+        else:
+            rest.append(f"{key.rpartition('.')[2]}={_plain(value)}")
+    return f"{name} ({', '.join(rest)})" if rest else name
+
+
+def _plain(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    return getattr(value, "spec", None) or getattr(value, "__name__", None) or str(value)

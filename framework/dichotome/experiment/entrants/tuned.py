@@ -1,0 +1,68 @@
+"""A learner that chooses among options by cross-validation inside its training rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from dichotome.confusion import ConfusionMatrix
+from dichotome.contracts.metric import Metric
+from dichotome.contracts.offer import Offer
+from dichotome.errors import DataError
+from dichotome.experiment.digests import digest, offer_digest
+from dichotome.experiment.entrants.entrant import Entrant, Fitted
+from dichotome.sample import Sample
+from dichotome.table import Label
+
+
+@attrs.frozen(eq=False)
+class Tuned:
+    candidates: Sequence[Entrant]
+    choices: Sequence[Mapping[str, Any]]
+    """What sets each candidate apart, as JSON values."""
+    metric: Metric
+    folds: int
+    seed: int
+
+    @property
+    def grows(self) -> bool:
+        return self.candidates[0].grows
+
+    @property
+    def fits(self) -> int:
+        return len(self.candidates) * self.folds + 1
+
+    def offers(self) -> list[Offer]:
+        return [self.metric, *(offer for candidate in self.candidates for offer in candidate.offers())]
+
+    def check(self, sample: Sample) -> None:
+        for candidate in self.candidates:
+            candidate.check(sample)
+
+    def describe(self) -> dict[str, Any]:
+        tuning = {"choices": self.choices, "metric": self.metric.spec, "folds": self.folds, "seed": self.seed}
+        return {"first_candidate": self.candidates[0].describe(), "tune": tuning}
+
+    def digest(self, positive: Label | None) -> str:
+        metric = (offer_digest(self.metric), self.metric.greater_is_better, self.metric.per_class, positive)
+        return digest(self.describe(), metric, [candidate.digest(positive) for candidate in self.candidates])
+
+    def fit(self, train: Sample, positive: Label | None, tie_seed: int | None) -> Fitted:
+        """The inner folds are pooled, since a small fold often leaves a metric undefined."""
+        pooled = np.zeros((len(self.candidates), len(train.classes), len(train.classes)))
+        for part, held_back in train.divide(train.folds(min(self.folds, len(train)), self.seed)):
+            for counts, candidate in zip(pooled, self.candidates, strict=True):
+                counts += candidate.fit(part, positive, tie_seed).test(held_back)[0]
+        scores = [ConfusionMatrix(counts, train.classes, positive).headline(self.metric) for counts in pooled]
+        if all(map(math.isnan, scores)):
+            raise DataError(
+                f"{self.metric.spec} is undefined for every value that was tried. Set another tune_metric."
+            )
+        best = int(np.nanargmax(np.round(scores, 12) * (1 if self.metric.greater_is_better else -1)))
+        return attrs.evolve(self.candidates[best].fit(train, positive, tie_seed), tuned=self.choices[best])
+
+    def warm_up(self, train: Sample) -> None:
+        for candidate in self.candidates:
+            candidate.warm_up(train)

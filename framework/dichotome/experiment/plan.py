@@ -1,0 +1,144 @@
+"""A study resolved into runs. Every fault that can be found without fitting is found here."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import attrs
+import numpy as np
+
+from dichotome.contracts.metric import Metric
+from dichotome.errors import OptionError, did_you_mean, listing, plural
+from dichotome.experiment import checks
+from dichotome.experiment.analysis.columns import OWN_COLUMNS
+from dichotome.experiment.datasets import Dataset, load_datasets
+from dichotome.experiment.digests import digest, installed_package, package_digest, sample_digest
+from dichotome.experiment.entrants import Entrant, load_entrants
+from dichotome.experiment.store import Place
+from dichotome.experiment.study import Study
+from dichotome.registry import find, load_plugin, registry
+
+MAX_RUNS = 2_000_000
+
+_STEPS_WORTH_COMPILING = 1_000_000
+"""Rows times columns times levels, over the whole study: about ten seconds of plain Python."""
+
+
+@attrs.frozen
+class Job:
+    place: Place
+    series: str
+    """A digest of the data and the learner."""
+    key: str
+    """A digest of all that decides the result. It holds no name, so renaming reruns nothing."""
+
+
+@attrs.frozen(eq=False, slots=False)
+class Plan:
+    study: Study
+    datasets: Mapping[str, Dataset]
+    entrants: Mapping[str, Entrant]
+    metrics: Sequence[Metric]
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        """The largest dataset comes first, so that the cores finish together."""
+        largest_first = sorted(self.datasets.values(), key=lambda dataset: -_steps(dataset))
+        return [job for dataset in largest_first for job in self._jobs(dataset)]
+
+    @cached_property
+    def packages(self) -> dict[str, str]:
+        """The digest of each installed package whose source the runs depend on."""
+        names = {installed_package(offer) for entrant in self.entrants.values() for offer in entrant.offers()}
+        return {name: package_digest(name) for name in sorted({"dichotome", *filter(None, names)})}
+
+    @property
+    def compiled(self) -> bool:
+        """One choice for the whole study, so that its times can be compared with each other."""
+        fits = sum(entrant.fits for entrant in self.entrants.values() if entrant.grows)
+        steps = sum(_steps(dataset) * len(self._rounds(dataset)) for dataset in self.datasets.values())
+        return fits * steps > _STEPS_WORTH_COMPILING
+
+    @property
+    def inputs(self) -> list[Path]:
+        files = [path for dataset in self.datasets.values() for path in dataset.files]
+        return [*files, *map(Path, registry().sources), *filter(None, [self.study.file])]
+
+    def dataset_lines(self) -> list[str]:
+        return [
+            f"{name}: {plural(len(data.sample), 'row')}, {plural(len(data.sample.table.columns), 'column')}, "
+            f"{plural(len(data.sample.classes), 'class', 'classes')} of {data.sample.target!r}, "
+            f"{plural(len(data.splits()), 'test set')}."
+            for name, data in self.datasets.items()
+        ]
+
+    def __str__(self) -> str:
+        extra = sum(job.place.tie_seed is not None for job in self.jobs)
+        total = plural(len(self.jobs) - extra, "run") + (
+            f", and {extra:,} more for tie noise" if extra else ""
+        )
+        return "\n".join(
+            [*self.dataset_lines(), f"Learners: {listing(self.entrants, 1000)}", f"In all, {total}."]
+        )
+
+    def _rounds(self, dataset: Dataset) -> list[tuple[int, int, int | None]]:
+        """Each repeat, fold and tie seed. Tie noise is measured on the first repeat alone."""
+        splits = [(repeat, fold) for repeat, fold, _ in dataset.splits()]
+        seeds = [None, *range(1, self.study.tie_seeds + 1)]
+        return [(r, fold, seed) for seed in seeds for r, fold in splits if seed is None or r == 0]
+
+    def _jobs(self, dataset: Dataset) -> list[Job]:
+        data = (package_digest("dichotome"), np.__version__, sample_digest(dataset.sample))
+        series = {
+            name: digest(data, entrant.digest(dataset.positive)) for name, entrant in self.entrants.items()
+        }
+        jobs = []
+        for repeat, fold, seed in self._rounds(dataset):
+            split = digest(np.packbits(dataset.folds[repeat] == fold), seed)
+            jobs += [
+                Job(Place(dataset.name, name, repeat, fold, seed), series[name], digest(series[name], split))
+                for name, entrant in self.entrants.items()
+                if seed is None or entrant.grows
+            ]
+        return jobs
+
+
+def make_plan(study: Study) -> Plan:
+    """Load the study's plugins and data, and check everything."""
+    for path in study.plugins:
+        load_plugin(study.locate(path))
+    metrics, entrants = _metrics(study), load_entrants(study)
+    if study.control is not None and study.control not in entrants:
+        raise OptionError(
+            f"The control {study.control!r} is not a learner.{did_you_mean(study.control, entrants)} "
+            f"Learners: {listing(entrants)}."
+        )
+    datasets = load_datasets(study)
+    runs = len(entrants) * sum(len(dataset.splits()) for dataset in datasets.values())
+    if runs > MAX_RUNS:
+        raise OptionError(
+            f"The study has {runs:,} runs; the limit is {MAX_RUNS:,}. Divide it into smaller ones."
+        )
+    for name, entrant in entrants.items():
+        for dataset in datasets.values():
+            with checks.within(f"Learner {name!r} on dataset {dataset.name!r}"):
+                entrant.check(dataset.sample)
+    return Plan(study, datasets, entrants, metrics)
+
+
+def _metrics(study: Study) -> list[Metric]:
+    metrics = [find(Metric, choice) for choice in study.metrics]
+    taken = list(OWN_COLUMNS)
+    for metric in metrics:
+        if metric.spec in taken:
+            raise OptionError(
+                f"The results already have a column {metric.spec!r}. Give each metric its own name."
+            )
+        taken.append(metric.spec)
+    return metrics
+
+
+def _steps(dataset: Dataset) -> float:
+    rows = len(dataset.sample)
+    return rows * len(dataset.sample.table.columns) * math.log2(rows) / 2

@@ -1,0 +1,1 @@
+"""A comparison as text, Markdown, LaTeX, figures and a page."""

@@ -1,0 +1,148 @@
+"""The files of a report's folder."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from dichotome.errors import FileError, Notice, plural
+from dichotome.experiment.analysis.comparison import Comparison
+from dichotome.experiment.report.manifest import design_lines, environment, study_manifest
+from dichotome.experiment.report.names import file_names
+from dichotome.experiment.results import Results
+from dichotome.experiment.splits import folds_text
+from dichotome.experiment.store import STORE_NAME, Place, make_folder
+from dichotome.files import PathLike, write_file
+from dichotome.model.predictions import file_content
+from dichotome.table import label_text
+
+Files: TypeAlias = Iterable[tuple[str, str | bytes]]
+
+PAGE, MANIFEST = "report.html", "manifest.json"
+
+_REPORT = (
+    r"report\.(html|md)|tables\.tex|manifest\.json|(critical-difference-[^/]+|[^/]+-against-size)\.(svg|pdf)"
+)
+_STUDY = rf"{_REPORT}|results\.csv|confusion\.csv|folds/[^/]+\.txt|trees/[^./][^/]*/[^./][^/]*/\d+-\d+\.json"
+
+
+def refuse_own_inputs(folder: Path, inputs: Iterable[Path]) -> None:
+    for path in inputs:
+        inside = path.resolve().is_relative_to(folder.resolve())
+        if inside and re.fullmatch(_STUDY, path.resolve().relative_to(folder.resolve()).as_posix()):
+            raise FileError(
+                f"{path} is an input, and a report in {folder} could replace it. Choose another folder."
+            )
+
+
+def write_study(folder: Path, results: Results, trees: Iterable[tuple[Place, str]]) -> None:
+    plan = results.plan
+    datasets, learners = file_names(plan.datasets), file_names(plan.entrants)
+    manifest = study_manifest(plan)
+    summary = f"{_extent(results.comparisons[0])}, {plural(len(results.runs), 'run')}."
+    files: Files = chain(
+        [("results.csv", _csv(results.rows())), ("confusion.csv", _csv(_confusion_rows(results)))],
+        (
+            (f"folds/{datasets[name]}.txt", folds_text(d.folds, d.has_class))
+            for name, d in plan.datasets.items()
+        ),
+        (
+            (f"trees/{datasets[p.dataset]}/{learners[p.learner]}/{p.repeat}-{p.fold}.json", tree)
+            for p, tree in trees
+        ),
+        _documents(plan.study.title, results.comparisons, summary, design_lines(plan), manifest),
+    )
+    _write(folder, files, manifest)
+
+
+def write_report(
+    comparisons: Sequence[Comparison], output: PathLike, title: str = "A comparison of learners"
+) -> None:
+    """Write the page, the tables and the figures of some comparisons to a folder."""
+    folder, manifest = Path(output), environment()
+    if (folder / STORE_NAME).exists():
+        raise FileError(
+            f"{folder} holds a study's own report, which this would replace. Choose another folder."
+        )
+    manifest["tests"] = {
+        c.scores.measure: {"control": c.control, "alpha": c.alpha, "rope": c.rope} for c in comparisons
+    }
+    _write(folder, _documents(title, comparisons, f"{_extent(comparisons[0])}.", [], manifest), manifest)
+
+
+def _extent(comparison: Comparison) -> str:
+    scores = comparison.scores
+    return f"{plural(len(scores.learners), 'learner')} on {plural(len(scores.datasets), 'dataset')}"
+
+
+def _documents(
+    title: str,
+    comparisons: Sequence[Comparison],
+    summary: str,
+    design: list[str],
+    manifest: Mapping[str, Any],
+) -> Iterator[tuple[str, str | bytes]]:
+    from dichotome.experiment.report import documents, figures
+    from dichotome.plot.figures import figure_bytes
+
+    plates = figures.plates(comparisons)
+    for plate in plates:
+        yield f"{plate.name}.svg", plate.svg
+        yield f"{plate.name}.pdf", figure_bytes(plate.figure, "pdf")
+    yield "report.md", documents.markdown(title, comparisons, plates)
+    yield "tables.tex", documents.latex(comparisons)
+    method = {"summary": summary, "design": design, "manifest": _json(manifest)}
+    yield PAGE, documents.page(title, comparisons, plates, method)
+
+
+def _write(folder: Path, files: Files, manifest: Mapping[str, Any]) -> None:
+    """The manifest lists the files, so that those of an earlier report do not linger among the new ones."""
+    earlier, written = _listed(folder / MANIFEST), []
+    for name, content in files:
+        make_folder((folder / name).parent)
+        write_file(folder / name, content)
+        written.append(name)
+    for name in earlier - set(written):
+        with suppress(OSError):
+            (folder / name).unlink()
+    write_file(folder / MANIFEST, _json({**manifest, "files": written}))
+
+
+def _listed(manifest: Path) -> set[str]:
+    try:
+        return {name for name in json.loads(manifest.read_bytes())["files"] if re.fullmatch(_STUDY, name)}
+    except (OSError, ValueError, LookupError, TypeError):
+        return set()
+
+
+def _json(content: Mapping[str, Any]) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item()) + "\n"
+
+
+def _confusion_rows(results: Results) -> list[dict[str, Any]]:
+    return [
+        {"dataset": run.place.dataset, "learner": run.place.learner, "repeat": run.place.repeat}
+        | {"fold": run.place.fold, "true": run.matrix.classes[i], "predicted": run.matrix.classes[j]}
+        | {"count": run.matrix.counts[i, j].item()}
+        for run in results.runs
+        for i, j in np.argwhere(run.matrix.counts).tolist()
+    ]
+
+
+def _csv(rows: list[dict[str, Any]]) -> bytes:
+    import polars as pl
+
+    if not rows:
+        return b""
+    columns = {
+        name: [None if row[name] is None else label_text(row[name]) for row in rows] for name in rows[0]
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)  # it offers options that only `predict` has
+        return file_content(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), ".csv", verbatim=False)

@@ -1,0 +1,80 @@
+"""What another person needs to run a study again, and to see that they have the same inputs."""
+
+import hashlib
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from dichotome.errors import plural
+from dichotome.experiment.datasets import Dataset
+from dichotome.experiment.digests import sample_digest
+from dichotome.experiment.plan import Plan
+from dichotome.registry import registry
+from dichotome.table import label_text
+
+MANIFEST_VERSION = 1
+
+_PACKAGES = ("dichotome", "numpy", "numba", "scipy", "scikit-learn", "polars")
+_SETTINGS = ("title", "seed", "repeats", "holdout", "tie_seeds", "control", "alpha", "rope")
+
+
+def environment() -> dict[str, Any]:
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
+    return {
+        "format_version": MANIFEST_VERSION,
+        "versions": versions,
+        "platform": platform.platform(terse=True),
+    }
+
+
+def study_manifest(plan: Plan) -> dict[str, Any]:
+    study = plan.study
+
+    def shown(path: Path | str) -> str:
+        """Relative to the study, so that a published manifest gives away no home folder."""
+        return Path(os.path.relpath(Path(path).resolve(), study.locate("").resolve())).as_posix()
+
+    return environment() | {
+        **{name: getattr(study, name) for name in _SETTINGS},
+        "metrics": [metric.spec for metric in plan.metrics],
+        "datasets": {
+            name: _described(dataset) | {"sha256": {shown(path): sha for path, sha in dataset.files.items()}}
+            for name, dataset in plan.datasets.items()
+        },
+        "learners": {name: entrant.describe() for name, entrant in plan.entrants.items()},
+        "plugins": {
+            shown(path): hashlib.sha256(source).hexdigest() for path, source in registry().sources.items()
+        },
+        "source_digests": plan.packages,
+        "compiled": plan.compiled,
+        "study": study.text,
+    }
+
+
+def _described(dataset: Dataset) -> dict[str, Any]:
+    sample = dataset.sample
+    return {
+        "rows": len(sample),
+        "target": sample.target,
+        "classes": [label_text(label) for label in sample.classes],
+        "positive": None if dataset.positive is None else label_text(dataset.positive),
+        "nominal": [column.name for column in sample.table.columns if column.nominal],
+        "numeric": [column.name for column in sample.table.columns if not column.nominal],
+        "test_sets": len(dataset.splits()),
+        "content_digest": sample_digest(sample),
+    }
+
+
+def design_lines(plan: Plan) -> list[str]:
+    lines = [
+        f"On each dataset, every learner was trained and tested on the same rows (seed {plan.study.seed}). "
+        "Whatever is learnt from data, tuned values included, saw only the training rows."
+    ]
+    if extra := sum(job.place.tie_seed is not None for job in plan.jobs):
+        lines.append(
+            f"Tie noise comes from {plural(extra, 'further run')}: the first repeat again, with ties between "
+            f"columns broken at random from each of {plan.study.tie_seeds} seeds."
+        )
+    return lines + plan.dataset_lines()

@@ -1,0 +1,164 @@
+"""What a study found."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import attrs
+import numpy as np
+
+from dichotome.arrays import Floats
+from dichotome.confusion import ConfusionMatrix
+from dichotome.errors import OptionError, did_you_mean, listing
+from dichotome.experiment.analysis.columns import COSTS, LEAVES
+from dichotome.experiment.analysis.comparison import Comparison, compare
+from dichotome.experiment.analysis.scores import Cell, Scores
+from dichotome.experiment.plan import Job, Plan
+from dichotome.experiment.report.text import report_text
+from dichotome.experiment.store import Outcome, Place
+
+
+@attrs.frozen(eq=False)
+class Run:
+    place: Place
+    outcome: Outcome
+    matrix: ConfusionMatrix
+    metrics: Mapping[str, float]
+    """NaN where undefined."""
+
+    def value(self, measure: str) -> float:
+        return float(self.outcome.leaves or math.nan) if measure == LEAVES else self.metrics[measure]
+
+
+@attrs.frozen(eq=False, repr=False, slots=False)
+class Results:
+    plan: Plan
+    runs: Sequence[Run]
+    """By dataset, learner, repeat and fold. A learner has none on a dataset on which it failed."""
+    tie_runs: Sequence[Run]
+    failures: Mapping[Cell, str]
+    """The reason, by dataset and learner."""
+    reused: int
+    """The number of runs that were found in the store."""
+
+    @classmethod
+    def collect(
+        cls, plan: Plan, outcomes: Mapping[str, Outcome], reasons: Mapping[str, str], reused: int
+    ) -> Self:
+        cells: dict[Cell, list[Job]] = {(d, name): [] for d in plan.datasets for name in plan.entrants}
+        for job in plan.jobs:
+            cells[job.place.dataset, job.place.learner].append(job)
+        runs, tie_runs, failures = [], [], {}
+        for cell, jobs in cells.items():
+            main = [job for job in jobs if job.place.tie_seed is None]
+            if not all(job.key in outcomes for job in main):
+                failures[cell] = reasons[jobs[0].series]
+                continue
+            runs += [_run(plan, job.place, outcomes[job.key]) for job in main]
+            if all(job.key in outcomes for job in jobs):
+                tie_runs += [_run(plan, job.place, outcomes[job.key]) for job in jobs[len(main) :]]
+        return cls(plan, runs, tie_runs, failures, reused)
+
+    @property
+    def measures(self) -> list[str]:
+        """The metrics, then leaves if any learner has them."""
+        sized = any(run.outcome.leaves for run in self.runs)
+        return [metric.spec for metric in self.plan.metrics] + [LEAVES] * sized
+
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of results.csv, ready for a data frame. What is undefined or failed is None."""
+        runs = {run.place: run for run in self.runs}
+        rows = []
+        for name, dataset in self.plan.datasets.items():
+            splits = dataset.splits()
+            for learner in self.plan.entrants:
+                for repeat, fold, tested in splits:
+                    run = runs.get(Place(name, learner, repeat, fold))
+                    rows.append(
+                        {"dataset": name, "learner": learner, "repeat": repeat, "fold": fold}
+                        | self._measured(run)
+                        | {"train_rows": len(dataset.sample) - tested, "test_rows": tested}
+                        | {"tuned": _tuned_text(run), "failure": self.failures.get((name, learner))}
+                    )
+        return rows
+
+    def scores(self, measure: str) -> Scores:
+        plan = self.plan
+        if measure not in self.measures:
+            raise OptionError(
+                f"The study has no measure {measure!r}.{did_you_mean(measure, self.measures)} "
+                f"It has: {listing(self.measures)}."
+            )
+        metric = next((metric for metric in plan.metrics if metric.spec == measure), None)
+        sized = {run.place.learner for run in self.runs if run.outcome.leaves}
+        splits = {name: dataset.splits() for name, dataset in plan.datasets.items()}
+        tested = {name: float(np.mean([size for _, _, size in own])) for name, own in splits.items()}
+        blank = {(d, name): np.full(len(splits[d]), np.nan) for d in plan.datasets for name in plan.entrants}
+        averaged = [name for name, dataset in plan.datasets.items() if dataset.positive is None]
+        return Scores(
+            measure=measure,
+            datasets=list(plan.datasets),
+            learners=[name for name in plan.entrants if metric or name in sized],
+            values=blank | _by_cell(self.runs, measure),
+            greater_is_better=bool(metric and metric.greater_is_better),
+            test_to_train={d: size / (len(plan.datasets[d].sample) - size) for d, size in tested.items()},
+            failures=self.failures,
+            correct={
+                (run.place.dataset, run.place.learner): np.unpackbits(
+                    np.frombuffer(run.outcome.correct, np.uint8), count=own[0][2]
+                )
+                for run in self.runs
+                if measure == "accuracy" and len(own := splits[run.place.dataset]) == 1
+                if (plan.datasets[run.place.dataset].sample.weights == 1).all()
+            },
+            reseeded={
+                cell: values.reshape(plan.study.tie_seeds, -1)
+                for cell, values in _by_cell(self.tie_runs, measure).items()
+            },
+            notes=[_AVERAGED.format(listing(averaged), measure)]
+            if metric and metric.per_class and averaged
+            else [],
+        )
+
+    def compare(self, measure: str | None = None, learners: Sequence[str] | None = None) -> Comparison:
+        """The tests of one measure, the first unless named, among all the learners or some."""
+        study, scores = self.plan.study, self.scores(measure or self.measures[0])
+        scores = scores if learners is None else scores.only(learners)
+        control = study.control if study.control in scores.learners else None
+        return compare(
+            scores, control=control, alpha=study.alpha, rope=None if scores.relative else study.rope
+        )
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """One for each measure."""
+        return [self.compare(measure) for measure in self.measures]
+
+    def __repr__(self) -> str:
+        return report_text(self.comparisons)
+
+    def _measured(self, run: Run | None) -> dict[str, Any]:
+        metrics = {metric.spec: run.metrics[metric.spec] if run else math.nan for metric in self.plan.metrics}
+        costs = {name: run and getattr(run.outcome, name) for name in COSTS}
+        return {name: None if math.isnan(value) else value for name, value in metrics.items()} | costs
+
+
+_AVERAGED = "With no positive class ({}), a fold's {} is the mean over the classes where it is defined."
+
+
+def _run(plan: Plan, place: Place, outcome: Outcome) -> Run:
+    dataset = plan.datasets[place.dataset]
+    matrix = ConfusionMatrix(outcome.counts, dataset.sample.classes, dataset.positive)
+    return Run(place, outcome, matrix, {metric.spec: matrix.headline(metric) for metric in plan.metrics})
+
+
+def _by_cell(runs: Sequence[Run], measure: str) -> dict[Cell, Floats]:
+    values: dict[Cell, list[float]] = {}
+    for run in runs:
+        values.setdefault((run.place.dataset, run.place.learner), []).append(run.value(measure))
+    return {cell: np.array(own) for cell, own in values.items()}
+
+
+def _tuned_text(run: Run | None) -> str | None:
+    return (run and ", ".join(f"{key}={value}" for key, value in run.outcome.tuned.items())) or None

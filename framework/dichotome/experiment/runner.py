@@ -1,0 +1,104 @@
+"""Running a study: reuse what is stored, do the rest, and write the report."""
+
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from pathlib import Path
+
+from dichotome.errors import notify, plural
+from dichotome.experiment import checks
+from dichotome.experiment.plan import Job, Plan, make_plan
+from dichotome.experiment.report.files import refuse_own_inputs, write_study
+from dichotome.experiment.results import Results
+from dichotome.experiment.store import Outcome, Place, Store, open_store
+from dichotome.experiment.study import Study, load_study
+from dichotome.experiment.workers.bench import Bench, Done
+from dichotome.experiment.workers.cluster import run_on_cluster
+from dichotome.experiment.workers.local import run_locally
+from dichotome.files import PathLike
+
+
+def run_study(
+    study: Study | PathLike,
+    output: PathLike,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    say: Callable[[str], None] = lambda line: None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Results:
+    """Run a study, or the one in a TOML file, and write its report to the folder `output`.
+
+    Runs that the folder already holds are reused. The rest are done by `jobs` processes (one for each core,
+    unless given), or on the Dask cluster whose scheduler has the address `scheduler`.
+    """
+    if jobs is not None:
+        checks.whole(1, 4096).check("jobs", jobs)
+    plan, folder = make_plan(study if isinstance(study, Study) else load_study(study)), Path(output)
+    refuse_own_inputs(folder, plan.inputs)
+    with open_store(folder) as store:
+        outcomes = _reusable(plan, store)
+        reused = sum(job.key in outcomes for job in plan.jobs if job.place.tie_seed is None)
+        todo = _to_do(plan, outcomes)
+        say(_announcement(reused, todo))
+        failures: dict[str, str] = {}
+        noticed: set[str] = set()
+
+        def wanted(job: Job) -> bool:
+            """After one failure the learner has no score on that dataset, so its other folds are spared."""
+            return job.series not in failures
+
+        with closing(_work(plan, todo, wanted, jobs, scheduler)) as finished:
+            progress(0, len(todo))
+            for count, done in enumerate(finished, 1):
+                job, notices = done.job, list(done.notices)
+                if done.outcome:
+                    store.add(job.key, job.place, done.outcome, done.tree)
+                    outcomes[job.key] = done.outcome
+                elif job.place.tie_seed is None:
+                    failures.setdefault(job.series, done.failure)
+                elif wanted(job):
+                    notices.append(f"Its tie noise on {job.place.dataset!r} is not measured: {done.failure}")
+                for notice in {f"Learner {job.place.learner!r}: {notice}" for notice in notices} - noticed:
+                    noticed.add(notice)
+                    notify(notice)
+                progress(count, len(todo))
+        results = Results.collect(plan, outcomes, failures, reused)
+        write_study(folder, results, _trees(plan, store))
+    return results
+
+
+def _wants_tree(plan: Plan, job: Job) -> bool:
+    return plan.study.save_trees and job.place.tie_seed is None and plan.entrants[job.place.learner].grows
+
+
+def _reusable(plan: Plan, store: Store) -> dict[str, Outcome]:
+    return store.outcomes(job.key for job in plan.jobs if not _wants_tree(plan, job) or store.tree(job.key))
+
+
+def _to_do(plan: Plan, outcomes: dict[str, Outcome]) -> list[Job]:
+    """Learners that differ only in name share their runs."""
+    first: dict[str, Job] = {}
+    return [job for job in plan.jobs if job.key not in outcomes and first.setdefault(job.key, job) is job]
+
+
+def _announcement(reused: int, todo: list[Job]) -> str:
+    extra = sum(job.place.tie_seed is not None for job in todo)
+    line = f"{plural(len(todo) - extra, 'run')} to do" + (
+        f", and {extra:,} more for tie noise" if extra else ""
+    )
+    return f"{line}; reused {reused} runs." if reused else f"{line}."
+
+
+def _work(
+    plan: Plan, todo: list[Job], wanted: Callable[[Job], bool], processes: int | None, scheduler: str | None
+) -> Generator[Done, None, None]:
+    bench = Bench(plan.entrants, plan.compiled, plan.study.save_trees)
+    if scheduler and todo:
+        return run_on_cluster(plan, bench, todo, wanted, scheduler)
+    return run_locally(plan, bench, todo, wanted, processes)
+
+
+def _trees(plan: Plan, store: Store) -> Iterator[tuple[Place, str]]:
+    for job in plan.jobs:
+        if _wants_tree(plan, job) and (tree := store.tree(job.key)):
+            yield job.place, tree

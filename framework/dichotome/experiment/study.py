@@ -1,0 +1,99 @@
+"""A study as its author writes it, in TOML or in Python."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from dichotome.errors import OptionError
+from dichotome.experiment import checks
+from dichotome.files import PathLike, read_file
+from dichotome.model.validation import MAX_REPEATS
+
+_DATASETS = checks.Kind(
+    'a list of at least one dataset, such as ["iris.csv"]',
+    lambda value: isinstance(value, list | tuple | Mapping) and bool(value),
+)
+_LEARNERS = checks.Kind(
+    "at least one table, such as [learners.gini]", lambda value: isinstance(value, Mapping) and bool(value)
+)
+_METRICS = checks.list_of('metrics, such as ["accuracy"]', lambda m: isinstance(m, str) or callable(m), 1)
+
+
+@attrs.frozen(kw_only=True, eq=False)
+class Study:
+    """The fields are the keys of a study file; docs/experiments.md describes each."""
+
+    datasets: Sequence[Any] | Mapping[str, Any] = attrs.field(validator=_DATASETS)
+    """Paths, or tables of keys such as `path` and `target`. By name, they may also be data frames."""
+    learners: Mapping[str, Any] = attrs.field(validator=_LEARNERS)
+    """By name: options of `fit`, or a scikit-learn classifier."""
+    metrics: Sequence[Any] = attrs.field(default=("accuracy",), validator=_METRICS)
+    folds: int | PathLike | None = None
+    """A number (10 unless `holdout` is set), or a file's path, in which {name} stands for the dataset's."""
+    holdout: float | None = attrs.field(default=None, validator=checks.SHARE)
+    repeats: int = attrs.field(default=1, validator=checks.whole(1, MAX_REPEATS))
+    seed: int = attrs.field(default=0, validator=checks.whole(0, 2**32 - 1))
+    plugins: Sequence[PathLike] = attrs.field(
+        default=(), validator=checks.list_of("files", checks.PATH.accepts)
+    )
+    defaults: Mapping[str, Any] = attrs.field(factory=dict, validator=checks.TABLE)
+    """Options of `fit` for every learner that is not a baseline."""
+    tie_seeds: int = attrs.field(default=2, validator=checks.whole(0, 100))
+    save_trees: bool = attrs.field(default=False, validator=checks.FLAG)
+    control: str | None = attrs.field(default=None, validator=checks.TEXT)
+    alpha: float = attrs.field(default=0.05, validator=checks.SHARE)
+    rope: float = attrs.field(default=0.01, validator=checks.WIDTH)
+    title: str = attrs.field(default="A comparison of learners", validator=checks.TEXT)
+    file: Path | None = None
+    """The file that the study was read from. Paths are relative to its folder."""
+    text: str | None = attrs.field(default=None, repr=False)
+    """What that file held."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.folds is not None and self.holdout is not None:
+            raise OptionError("folds and holdout are two ways to divide the rows. Keep one of them.")
+        if self.tie_seeds == 1:
+            raise OptionError(
+                "Tie noise is the difference between seeds. Set tie_seeds to 2 or more, or to 0."
+            )
+
+    def locate(self, path: PathLike) -> Path:
+        return (self.file.parent if self.file else Path()) / Path(path).expanduser()
+
+
+KEYS = tuple(name for name in attrs.fields_dict(Study) if name not in ("file", "text"))
+
+
+def load_study(path: PathLike) -> Study:
+    """Read a study from a TOML file."""
+    content = read_file(path)
+    with checks.within(str(path)):
+        try:
+            text = content.decode("utf-8-sig")
+            given = tomllib.loads(text)
+        except UnicodeDecodeError as error:
+            raise OptionError("A study file must be UTF-8 text. Save it as that.") from error
+        except tomllib.TOMLDecodeError as error:
+            hint = " Write paths with '/'." if b"\\" in content else ""
+            raise OptionError(f"This is not valid TOML: {error}.{hint}") from error
+        checks.check_keys(given, KEYS)
+        _refuse_strays(given)
+        for key, kind in (("datasets", _DATASETS), ("learners", _LEARNERS)):
+            if key not in given:
+                raise OptionError(f"The key {key!r} is missing. Give {kind.wanted}.")
+        return Study(**given, file=Path(path), text=text)
+
+
+def _refuse_strays(given: dict[str, Any]) -> None:
+    """In TOML, a key that is added at the end of the file falls into the last learner's table."""
+    learners = given.get("learners")
+    for name, options in learners.items() if isinstance(learners, dict) else ():
+        if isinstance(options, dict) and "sklearn" not in options:
+            for key in (key for key in options if key in KEYS and key != "seed"):
+                raise OptionError(
+                    f"{key!r} is a key of the study, but stands in [learners.{name}]. "
+                    "Move it above the first heading in square brackets."
+                )

@@ -1,0 +1,1 @@
+"""Where runs are done: in this process, on this machine's cores, or on a Dask cluster."""

@@ -1,0 +1,81 @@
+"""Runs on this machine's cores, through joblib."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
+
+import joblib
+from joblib.externals.loky import get_reusable_executor
+
+from dichotome.experiment.plan import Job, Plan
+from dichotome.experiment.workers.bench import Bench, Done
+from dichotome.experiment.workers.shipping import pack, pack_bench, run_shipped
+
+CRASHED = "Its worker process died, more than once. It may crash, or need more memory than there is."
+
+
+def run_locally(
+    plan: Plan, bench: Bench, jobs: Sequence[Job], wanted: Callable[[Job], bool], processes: int | None
+) -> Generator[Done, None, None]:
+    """Give each run as it finishes. A job is passed over if it is no longer `wanted` when its turn comes."""
+    # Even a single job gets a worker, which it may crash without taking this process along.
+    processes = min(processes or joblib.cpu_count(), max(len(jobs), 2))
+    if processes == 1 or not jobs:
+        yield from (bench.run(job, plan.datasets[job.place.dataset]) for job in filter(wanted, jobs))
+        return
+    kit = pack_bench(bench, plan.packages)
+    data = {name: pack(dataset) for name, dataset in plan.datasets.items()}
+    left = dict.fromkeys(jobs)
+
+    def attempt(some: list[Job]) -> Generator[Done, None, bool]:
+        """Returns whether every worker lived."""
+        calls = (
+            joblib.delayed(run_shipped)(job, kit, data[job.place.dataset]) for job in some if wanted(job)
+        )
+        parallel = joblib.Parallel(
+            processes,
+            backend="loky",
+            return_as="generator_unordered",
+            max_nbytes=None,
+            initializer=_follow,
+            initargs=(os.getpid(),),
+        )
+        try:
+            with closing(parallel(calls)) as finished:
+                for done in finished:
+                    del left[done.job]
+                    yield done
+        except BrokenExecutor:
+            return False
+        return True
+
+    def one_series_at_a_time() -> Iterator[Done]:
+        """So that the blame for a crash falls on the learner that causes it."""
+        for series in dict.fromkeys(job.series for job in list(left)):
+            for _ in range(2):
+                if (yield from attempt([job for job in left if job.series == series])):
+                    break
+            else:
+                yield from (Done(job, failure=CRASHED) for job in left if job.series == series)
+
+    try:
+        if not (yield from attempt(list(left))) and not (yield from attempt(list(left))):
+            yield from one_series_at_a_time()
+    finally:
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it does: after kill -9, it cannot ask."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

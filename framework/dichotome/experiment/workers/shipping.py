@@ -1,0 +1,70 @@
+"""Sending learners, plugin files and data to a process that shares no disk with this one."""
+
+import pickle
+import secrets
+import threading
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+import attrs
+import cloudpickle
+
+from dichotome.errors import PluginError
+from dichotome.experiment.digests import package_digest
+from dichotome.experiment.plan import Job
+from dichotome.experiment.workers.bench import Bench, Done
+from dichotome.registry import registry
+
+_unpacking = threading.Lock()
+
+
+@attrs.frozen
+class Parcel:
+    """Something that a worker unpacks once, however many runs it comes with."""
+
+    content: bytes = attrs.field(eq=False, repr=False)
+    plugins: Mapping[str, bytes] = attrs.field(factory=dict, eq=False, repr=False)
+    """The plugin files that the content refers to."""
+    packages: Mapping[str, str] = attrs.field(factory=dict, eq=False)
+    """The digests that the worker's own installed packages must have."""
+    token: str = attrs.field(factory=secrets.token_hex)
+
+
+def pack_bench(bench: Bench, packages: Mapping[str, str]) -> Parcel:
+    try:
+        return Parcel(cloudpickle.dumps(bench), dict(registry().sources), packages)
+    except Exception as error:
+        raise PluginError(
+            f"A learner cannot be sent to other processes: {error}. "
+            "Put it in a plugin file, or run with one job."
+        ) from error
+
+
+def pack(dataset: object) -> Parcel:
+    return Parcel(pickle.dumps(dataset))
+
+
+def run_shipped(job: Job, bench: Parcel, dataset: Parcel) -> Done:
+    with _unpacking:
+        unpacked: Bench = _unpack(bench)
+        data = _unpack(dataset)
+    return unpacked.run(job, data)
+
+
+@lru_cache(maxsize=4)
+def _unpack(parcel: Parcel) -> Any:
+    try:
+        for name, expected in parcel.packages.items():
+            if package_digest(name) != expected:
+                raise PluginError(
+                    f"A worker has other source for {name} than this process, so results could differ. "
+                    "Install the same version everywhere, and restart whatever was running before that."
+                )
+        if parcel.plugins:
+            registry.cache_clear()  # an earlier study's plugins may use the same names
+        for path, source in parcel.plugins.items():
+            registry().load(path, source)
+        return pickle.loads(parcel.content)
+    except ImportError as error:
+        raise PluginError(f"A worker lacks what the study needs: {error}. Install it there.") from error
