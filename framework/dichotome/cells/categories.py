@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 import polars as pl
@@ -26,10 +26,10 @@ def text_column(
     """The column, and what the user should be told about it."""
     codes, spelt = factorize(cells)
     texts = [tidy(text) for text in spelt]
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for text, count in zip(texts, np.bincount(codes + 1)[1:].tolist(), strict=True):
         if text not in missing:
-            counts[text] += count
+            counts[text] = counts.get(text, 0) + count
     chosen, notes = ({}, []) if keep_case else _fold(counts)
     known = [code for code, text in enumerate(texts) if text in counts]
     recode = np.full(len(texts) + 1, MISSING)
@@ -38,14 +38,15 @@ def text_column(
     return Column.from_codes(name, recode[codes], categories, cells=cells), notes
 
 
-def holds_dates(column: Column) -> bool:
-    texts = column.categories or ()
-    return bool(texts) and all(map(_DATE.fullmatch, texts[:: len(texts) // 100 + 1]))
+def are_dates(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(map(_DATE.fullmatch, texts))
 
 
-def _fold(counts: Counter[str]) -> tuple[dict[str, str], list[str]]:
+def _fold(counts: dict[str, int]) -> tuple[dict[str, str], list[str]]:
     """The spelling to use in place of each other spelling of its word, and notes on what was done."""
-    alike = [text for group in _groups(counts, look) for text in group]
+    looks = list(map(look, counts))
+    sharing = Counter(looks)
+    alike = [text for text, key in zip(counts, looks, strict=True) if sharing[key] > 1]
     if not alike:
         return {}, []
     styles: Counter[int] = Counter()

@@ -8,9 +8,9 @@ import attrs
 import numpy as np
 import polars as pl
 
-from dichotome.cells.categories import holds_dates, text_column
+from dichotome.cells.categories import are_dates, text_column
 from dichotome.cells.layout import Body
-from dichotome.cells.numbers import Reading, read_amounts, read_numbers
+from dichotome.cells.numbers import Reading, mixed_units, read_amounts, read_numbers
 from dichotome.errors import DataError, listing, notify, plural
 from dichotome.table import Column
 from dichotome.table.labels import EXACT_INTEGERS, text_type
@@ -59,12 +59,12 @@ def typed_columns(body: Body, wishes: Wishes) -> list[Column]:
 class _Typist:
     def __init__(self, body: Body, wishes: Wishes) -> None:
         self.body, self.wishes = body, wishes
-        self.missing = (ALWAYS_MISSING | wishes.na) - wishes.not_na
+        self.missing = (ALWAYS_MISSING - wishes.not_na) | wishes.na | {""}
         self.surveys = [self._survey(j, body.cells(j)) for j in range(len(body.names))]
         # Conventions hold for a whole file, so its numeric columns settle what one column leaves open.
         numeric = [survey for survey in self.surveys if survey.numeric and survey.reading.numbers.count()]
         self.marks = {survey.reading.mark for survey in numeric} - {""}
-        self.markers = frozenset().union(*(survey.markers for survey in numeric))
+        self.markers = frozenset().union(*(survey.markers for survey in numeric)) - wishes.not_na
         self.with_commas: list[str] = []
 
     def columns(self) -> list[Column]:
@@ -78,7 +78,7 @@ class _Typist:
         if self.with_commas:
             notify(
                 f"{self.body.source}: read the comma as the decimal mark in {listing(self.with_commas, 5)}. "
-                "To change that, pass --decimal or --nominal."
+                "To change that, pass --decimal point."
             )
         return [columns[j] for j in range(len(names))]
 
@@ -92,9 +92,8 @@ class _Typist:
         rest = known.filter(reading.numbers.is_null()).drop_nulls().str.strip_chars(PADDING)
         if rest.is_empty():
             return _Survey(position, cells, reading, rest, frozenset())
-        markers = MISSING_NUMBER - self.wishes.not_na
-        absent = rest.is_in(self.missing | markers)
-        words, found = rest.filter(~absent), frozenset(rest.filter(absent).unique()) & markers
+        absent = rest.is_in(self.wishes.na | ALWAYS_MISSING | MISSING_NUMBER)
+        words, found = rest.filter(~absent), frozenset(rest.filter(absent).unique()) - self.missing
         if len(words) and not reading.numbers.count() and position not in self.wishes.nominal:
             amounts = read_amounts(known, words, mark)
             if amounts and (position in self.wishes.numeric or not _are_labels(amounts.numbers)):
@@ -104,6 +103,8 @@ class _Typist:
     def _column(self, survey: _Survey) -> Column:
         j = survey.position
         only_markers = survey.markers and not survey.reading.numbers.count()
+        if j in self.wishes.nominal and survey.reading.with_comma is not None and len(self.marks) != 1:
+            return self._text(survey)  # as a category, 1,234 needs no decimal mark
         if survey.numeric and (j in self.wishes.numeric or not only_markers):
             column = self._numeric(survey)
             return column.as_nominal() if j in self.wishes.nominal else column
@@ -111,7 +112,11 @@ class _Typist:
         if guessed:
             self._question_words(survey)
         column = self._text(survey)
-        if guessed and holds_dates(column):
+        texts = column.categories if guessed and column.categories else ()
+        sample = texts[:: len(texts) // 100 + 1]
+        if mixed_units(sample):
+            self._note(j, "its amounts are not all in one unit, so they are read as categories.")
+        if are_dates(sample):
             self._note(
                 j, "dates are read as categories. To split on time, add the year or month as a number."
             )
@@ -148,7 +153,7 @@ class _Typist:
         elif whole and j not in self.wishes.nominal and j not in self.wishes.numeric:
             for code in survey.cells.filter(survey.cells.str.contains(r"^\s*0\d")).head(1):
                 self._note(
-                    j, f"{code!r} is read as a number. If it is a code, pass {self._nominal_option(j)}."
+                    j, f"{code!r} may be a code. To split on it as one, pass {self._nominal_option(j)}."
                 )
         return Column(
             self.body.names[j], values, label_type="integer" if whole else "float", cells=survey.cells
@@ -167,7 +172,8 @@ class _Typist:
                 mark = "."
             else:
                 raise DataError(
-                    f"{self._place(j, row)}: {cell!r} could be {numbers[row]:g} or {reading.with_comma[row]:g}. "
+                    f"{self._place(j, row)}: {cell!r} could be {numbers[row]:g} or "
+                    f"{reading.with_comma[row]:g}. "
                     "Name the decimal mark: pass --decimal point or --decimal comma."
                 )
             numbers = reading.with_comma if mark == "," else numbers

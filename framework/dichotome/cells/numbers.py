@@ -1,6 +1,7 @@
 """Numbers as people write them: with either decimal mark, groups of thousands, or a unit."""
 
 import re
+from collections.abc import Sequence
 
 import attrs
 import polars as pl
@@ -8,7 +9,6 @@ import polars as pl
 from dichotome.table.spelling import PADDING
 
 _GROUPING = {".": r"[, '’]", ",": r"[. '’]"}
-_TWO_WAYS = r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$"
 _AMOUNT = r"[+−-]?[\d.,]*\d"
 _UNIT = re.compile(
     rf"[$€£¥]\s?(?={_AMOUNT}$)"
@@ -18,12 +18,12 @@ _UNIT = re.compile(
 
 def parse_numbers(cells: pl.Series, mark: str) -> pl.Series:
     """Each cell as a float, where `mark` is the decimal mark, or else null."""
-    numbers = cells.cast(pl.Float64, strict=False)
-    if mark == ",":
-        numbers = numbers.set(cells.str.contains(".", literal=True).fill_null(False), None)
+    plain = cells if mark == "." else cells.str.replace_many([".", ","], ["x", "."])
+    numbers = plain.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count():
-        rest = cells.filter(numbers.is_null()).unique().drop_nulls()
-        if (parsed := _parse_typed(rest, mark)).count():
+        rest = cells.filter(numbers.is_null()).unique()
+        rest = rest.filter(rest.str.contains(r"(?i)^[\W\de]*(\d|inf|infinity)\W*$"))
+        if len(rest) and (parsed := _parse_typed(rest, mark)).count():
             numbers = numbers.fill_null(cells.replace_strict(rest, parsed, default=None))
     return numbers.fill_nan(None)
 
@@ -55,16 +55,22 @@ def read_numbers(cells: pl.Series, mark: str | None) -> Reading:
     """Read a column with the given decimal mark, or with the one that makes more of its cells numbers."""
     if mark:
         return Reading(parse_numbers(cells, mark))
-    point = parse_numbers(cells, ".")
     marked = cells.filter(cells.str.contains("[.,]"))
     if marked.is_empty():
-        return Reading(point)
-    if point.count() == cells.count() and not marked.head(100).str.contains(_TWO_WAYS).all():
-        return Reading(point, ".")  # the usual case, settled without a second reading
-    comma = parse_numbers(cells, ",")
-    if point.count() != comma.count():
-        return Reading(point, ".") if point.count() > comma.count() else Reading(comma, ",")
-    return Reading(point, with_comma=None if point.equals(comma) else comma)
+        return Reading(parse_numbers(cells, "."))
+    for sample in (marked.head(1000), marked):  # the first cells nearly always settle it
+        point, comma = parse_numbers(sample, "."), parse_numbers(sample, ",")
+        if point.count() != comma.count():
+            mark = "." if point.count() > comma.count() else ","
+            return Reading(parse_numbers(cells, mark), mark)
+    with_comma = None if point.equals(comma) else parse_numbers(cells, ",")
+    return Reading(parse_numbers(cells, "."), with_comma=with_comma)
+
+
+def mixed_units(texts: Sequence[str]) -> bool:
+    """Whether the texts are all amounts, but not in one unit."""
+    units = {found.group().strip() if (found := _UNIT.search(text)) else "" for text in texts}
+    return len(units) > 1 and all(re.fullmatch(_AMOUNT, _UNIT.sub("", text)) for text in texts)
 
 
 def read_amounts(cells: pl.Series, known: pl.Series, mark: str | None) -> Reading | None:

@@ -27,7 +27,9 @@ def command(
     ending = check_ending(output or "")
     tree = load(tree_file)
     table = read(data, like=tree)
-    content = file_content(predictions(tree, table, proba), ending, verbatim)
+    probabilities = tree.predict_proba(table) if proba else None
+    columns = predictions(table, tree.classes, tree.predict_codes(table), probabilities)
+    content = file_content(columns, ending, verbatim)
     notify_unseen(tree, table)
     if output:
         write_file(output, content)

@@ -16,7 +16,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "decimal": {"metavar": "point|comma", "help": "The decimal mark.  [default: detected]"},
     "encoding": {"metavar": "NAME", "help": "The text's encoding, such as cp1251.  [default: detected]"},
     "na": {"metavar": "TEXT", "multiple": True, "help": "A text that means missing. Repeatable."},
-    "not_na": {"metavar": "TEXT", "multiple": True, "help": "A text that never means missing. Repeatable."},
+    "not_na": {"metavar": "TEXT", "multiple": True, "help": "Keep NA or ? as a category. Repeatable."},
     "keep_case": {"is_flag": True, "help": "Keep Sunny and sunny apart."},
 }
 

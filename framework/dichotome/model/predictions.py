@@ -1,23 +1,29 @@
 """A table with a tree's predictions beside it, and the files that hold one."""
 
 import io
+import re
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from dichotome.arrays import Floats, Ints
 from dichotome.errors import ExportError, OptionError, listing, notify, plural
-from dichotome.table import Column, Table, label_text
+from dichotome.table import Label, Table, label_text
 from dichotome.tree import Tree
 
 if TYPE_CHECKING:
     import polars as pl
 
+Columns: TypeAlias = "dict[str, pl.Series]"
+
 _SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
 # A sign or @ alone does no harm (-1.5, -ve, @home): it takes a call, a link or a sum to make a formula.
-_FORMULA = r"^\s*(=.|[-+@].*[(|!=&*^]|[-+][\w.]*[^eE\W][-+/]\w)"
-_SHEET_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][+-][0-9]{1,2})?$"
+_FORMULA = r"(?s)^\s*(=.|[-+@].*[(|!=&*^]|[-+][\w.]*[^eE\W][-+/]\w)"
+_SHEET_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.(?P<places>\d{1,20})|(\.\d+)?[eE][+-]\d\d?)?", re.ASCII)
 
 
 def notify_unseen(tree: Tree, table: Table) -> None:
@@ -31,27 +37,25 @@ def notify_unseen(tree: Tree, table: Table) -> None:
         notify(f"{rows} met an unseen category, which the tree treats as missing: {listing(examples, 5)}.")
 
 
-def predictions(tree: Tree, table: Table, proba: bool) -> "pl.DataFrame":
-    """The cells of a table from a file, then `predicted` and, if asked for, each class's probability."""
+def predictions(table: Table, classes: Sequence[Label], codes: Ints, probabilities: Floats | None) -> Columns:
+    """The cells of a table from a file, then `predicted` and, if given, each class's probability."""
     import polars as pl
 
-    classes = [label_text(label) for label in tree.classes]
-    added = [pl.Series("predicted", classes).gather(tree.predict_codes(table))]
-    if proba:
-        shares = tree.predict_proba(table)
-        added += [pl.Series(f"probability_{label}", shares[:, k]) for k, label in enumerate(classes)]
-    new = {series.name for series in added}
-    return pl.DataFrame([*(_kept(column, new, table.names) for column in table.columns), *added])
+    texts = [label_text(label) for label in classes]
+    added = {"predicted": pl.Series(texts).gather(codes)}
+    if probabilities is not None:
+        added |= {f"probability_{text}": pl.Series(probabilities[:, k]) for k, text in enumerate(texts)}
+    kept = {_free_name(column.name, added, table): column.cells for column in table.columns}
+    return {name: cells.cast(pl.String) for name, cells in (kept | added).items()}
 
 
-def _kept(column: Column, new: set[str], names: list[str]) -> "pl.Series":
-    name = column.name
-    if name in new:
-        while name in new or name in names:
-            name += "_input"
-        notify(f"The input has a column {column.name!r} already. It is kept as {name!r}.")
-    series: pl.Series = column.cells.alias(name)
-    return series
+def _free_name(name: str, added: Columns, table: Table) -> str:
+    free = name
+    if name in added:
+        while free in added or free in table.names:
+            free += "_input"
+        notify(f"The input has a column {name!r} already. It is kept as {free!r}.")
+    return free
 
 
 def check_ending(path: str) -> str:
@@ -62,20 +66,16 @@ def check_ending(path: str) -> str:
     return ending
 
 
-def file_content(frame: "pl.DataFrame", ending: str, verbatim: bool) -> bytes:
+def file_content(columns: Columns, ending: str, verbatim: bool) -> bytes:
     import polars as pl
 
-    texts = frame.cast(pl.String)
+    # The names go in as a row of their own: they too may look like formulas, or like polars' patterns.
+    texts = pl.DataFrame([pl.Series(str(j), [name]).append(columns[name]) for j, name in enumerate(columns)])
     if ending == ".xlsx":
         return _workbook(texts)
-    header = pl.DataFrame([pl.Series(name, [name]) for name in texts.columns])
-    texts = pl.concat([header, texts]).rename({name: str(j) for j, name in enumerate(texts.columns)})
-    if not verbatim:
-        texts = _without_formulas(texts)
+    texts = (texts if verbatim else _without_formulas(texts)).select(pl.all().replace("", None))
     output = io.BytesIO()
-    texts.select(pl.all().replace("", None)).write_csv(
-        output, include_header=False, separator=_SEPARATORS[ending]
-    )
+    texts.write_csv(output, include_header=False, separator=_SEPARATORS[ending])
     return output.getvalue()
 
 
@@ -95,25 +95,28 @@ def _without_formulas(texts: "pl.DataFrame") -> "pl.DataFrame":
 
 def _workbook(texts: "pl.DataFrame") -> bytes:
     """Plain numbers become numbers. All else is written as text, and so is never a formula or a link."""
+    import polars as pl
     import xlsxwriter
 
-    longest = max(series.str.len_chars().to_numpy().max(initial=0) for series in texts.fill_null(""))
-    if texts.height >= _SHEET_ROWS or texts.width > _SHEET_COLUMNS or longest > _SHEET_CELL_LENGTH:
+    too_long = any(texts.select((pl.all().str.len_chars() > _SHEET_CELL_LENGTH).any()).row(0))
+    if texts.height > _SHEET_ROWS or texts.width > _SHEET_COLUMNS or too_long:
         raise ExportError(
-            f"A sheet holds {_SHEET_ROWS - 1:,} rows, {_SHEET_COLUMNS:,} columns and {_SHEET_CELL_LENGTH:,} "
+            f"A sheet holds {_SHEET_ROWS:,} rows, {_SHEET_COLUMNS:,} columns and {_SHEET_CELL_LENGTH:,} "
             "characters in a cell, which is too little for these predictions. Write a .csv file instead."
         )
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet("Predictions"), book.add_format({"bold": True})
+        sheet = book.add_worksheet("Predictions")
+        sheet.set_row(0, None, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
-        for j, series in enumerate(texts):
-            sheet.write_string(0, j, series.name, bold)
-            for i, (text, plain) in enumerate(
-                zip(series, series.str.contains(_SHEET_NUMBER), strict=True), 1
-            ):
-                if plain:
-                    sheet.write_number(i, j, float(text))
+        places = cache(lambda count: book.add_format({"num_format": "0." + "0" * count}))
+        for i, row in enumerate(texts.iter_rows()):
+            for j, text in enumerate(row):
+                if i and text and (number := _SHEET_NUMBER.fullmatch(text)):
+                    zeros = number["places"] and number["places"].endswith("0")  # 1.10 must not show as 1.1
+                    sheet.write_number(i, j, float(text), places(len(number["places"])) if zeros else None)
+                elif text and text.startswith("<r>"):  # XlsxWriter would take it for markup of its own
+                    sheet.write_rich_string(i, j, text[0], text[1], text[2:])
                 elif text:
                     sheet.write_string(i, j, text)
         sheet.autofit(300)

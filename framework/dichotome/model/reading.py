@@ -47,7 +47,8 @@ def read_table(
     ignore: columns that will not be used. They stay in the table, but cannot cause an error.
     like: a tree. Its columns get its types, and the class column its labels; all others are ignored.
     together: columns of labels to compare, which get one spelling and one type; all others are ignored.
-    na, not_na: texts that always, or never, stand for a missing value.
+    na: texts that stand for a missing value.
+    not_na: markers, such as 'NA' or '?', that are categories in text columns.
     header: the number of the line that names the columns, or 0 if none does.
     decimal: 'point' or 'comma'.
     keep_case: 'Sunny' and 'sunny' are different categories.

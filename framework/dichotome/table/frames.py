@@ -90,6 +90,7 @@ def _from_pandas(series: Any, name: str) -> Column:
 def _from_polars(series: Any, name: str) -> Column:
     import polars as pl
 
+    series = series.alias("")  # polars would take a name such as '^a.*$' for a pattern
     if isinstance(series.dtype, pl.Enum):
         codes = series.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
         return _categorical(name, codes, series.dtype.categories.to_list(), ordered=True)

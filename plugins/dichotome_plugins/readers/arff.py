@@ -36,5 +36,7 @@ def _column(name: str, kind: str | list[str], values: list[object]) -> Column:
         whole = all(value is None or (isinstance(value, float) and value.is_integer()) for value in values)
         return attrs.evolve(as_column(values, name), label_type="integer" if whole else "float")
     column = as_column(values, name).as_nominal()
-    whole = all(re.fullmatch(r"0|-?[1-9][0-9]*", text) for text in column.categories or ())
-    return attrs.evolve(column, label_type="integer" if whole else "string", declared=kind != "STRING")
+    if kind == "STRING":
+        return column
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]*", text) for text in kind)
+    return attrs.evolve(column, label_type="integer" if whole else "string", declared=True)

@@ -13,6 +13,7 @@ from dichotome_plugins.readers.text import decode
 _SEPARATORS = ",;\t|"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_LINES, _SAMPLE_SIZE = 50, 1 << 20
+_COMMA_NUMBER = re.compile(r"\s*-?\d+(,\d+)?\s*")
 
 
 def read_delimited(content: bytes, separator: str = "", encoding: str = "") -> Grid:
@@ -27,6 +28,8 @@ def read_delimited(content: bytes, separator: str = "", encoding: str = "") -> G
 
 def _find_separator(text: str) -> str:
     lines = [line for line in text[:_SAMPLE_SIZE].split("\n") if line.strip()][:_SAMPLE_LINES]
+    if len(lines) > 1 and "," not in lines[0] and all(map(_COMMA_NUMBER.fullmatch, lines[1:])):
+        return ";"  # one column, with decimal commas
     counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
     likely = [mark for mark in counts if counts[mark] >= max(min(2, len(lines)), max(counts.values()) / 2, 1)]
     if len(likely) <= 1:

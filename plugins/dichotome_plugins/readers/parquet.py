@@ -27,4 +27,4 @@ def _column(series: Any) -> Column:
     if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Duration):
         texts = [None if value is None else str(value) for value in series.to_list()]
         series = pl.Series(series.name, texts, pl.String)
-    return attrs.evolve(as_column(series, series.name), cells=series)
+    return attrs.evolve(as_column(series, series.name), cells=series.alias(""))

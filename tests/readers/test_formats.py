@@ -1,0 +1,170 @@
+"""Workbooks, ARFF, Parquet, and a reader from outside."""
+
+import datetime
+import zipfile
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+import xlwt
+
+from dichotome import DataError, fit, load_plugin, read_table
+from tests.support import dataset, shared
+
+ROWS = [["size", "windy", "y"], [1.234, True, 0], [20, False, 1], [3.125, True, 1], [3.125, False, 0]]
+CSV = "size,windy,y\n1.234,TRUE,0\n20,FALSE,1\n3.125,TRUE,1\n3.125,FALSE,0\n"
+
+
+def workbook(path, merge=None, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    if merge:
+        sheet.merge_cells(merge)
+    book.save(path / "data.xlsx")
+    return path / "data.xlsx"
+
+
+def xls(path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for i, row in enumerate(ROWS):
+        for j, cell in enumerate(row):
+            sheet.write(i, j, cell)
+    book.save(path / "data.xls")
+    return path / "data.xls"
+
+
+def ods(path):
+    pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_excel(path / "data.ods", index=False)
+    return path / "data.ods"
+
+
+@pytest.mark.parametrize("make", [lambda path: workbook(path, data=ROWS), xls, ods])
+def test_a_workbook_gives_the_tree_of_its_csv(tmp_path, write, make):
+    tree = fit(read_table(make(tmp_path)))
+    assert tree == fit(read_table(write(CSV)))
+    assert repr(tree.classes) == "(0, 1)"
+
+
+def test_the_first_sheet_with_a_table_is_read_unless_another_is_named(tmp_path, read, notices):
+    path = workbook(tmp_path, Notes=[["Read me"]], May=[["Title"], [], *ROWS], June=[["a", "b"], [1, 2]])
+    assert list(read(path)) == ROWS[0]
+    assert "Read sheet 'May'. For another (Notes, June)" in notices()
+    assert read(path, sheet="june") == read(path, sheet=3) == {"a": [1], "b": [2]}
+    with pytest.raises(DataError, match="Its sheets are: Notes, May, June"):
+        read(path, sheet="July")
+
+
+def test_dates_text_numbers_and_merged_cells(tmp_path, read):
+    day = datetime.date(2024, 2, 1)
+    rows = [["sky", "day", "typed", "real"], ["Sunny", day, "1,5", 1.234], [None, day, 2, "#N/A"]]
+    assert read(workbook(tmp_path, merge="A2:A3", data=rows)) == {
+        "sky": ["Sunny", "Sunny"],
+        "day": ["2024-02-01", "2024-02-01"],
+        "typed": [1.5, 2],
+        "real": [1.234, None],
+    }
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", datetime.date(2024, 5, 1)])
+def test_an_error_or_a_date_among_numbers_is_placed_by_sheet_and_row(tmp_path, read, cell):
+    with pytest.raises(DataError, match="sheet 'May', row 7, column 'size'"):
+        read(workbook(tmp_path, May=[[], *ROWS, [cell, True, 1]]))
+
+
+def test_an_empty_sheet_is_refused(tmp_path, read):
+    with pytest.raises(DataError, match="is empty"):
+        read(workbook(tmp_path, data=[]))
+
+
+def test_a_small_workbook_that_spans_a_huge_sheet_is_refused(tmp_path, read):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "far.xlsx")
+    with zipfile.ZipFile(tmp_path / "far.ods", "w") as archive:
+        archive.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="1048576">'
+            '<table:table-cell table:number-columns-repeated="16384" office:value="1"/>',
+        )
+    for name in ("far.xlsx", "far.ods"):
+        with pytest.raises(DataError, match="spans 1,048,576 rows by 16,384 columns"):
+            read(tmp_path / name)
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, read, monkeypatch):
+    monkeypatch.setattr("dichotome_plugins.readers.workbook_size.MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(DataError, match="unpacks to more than the limit"):
+        read(workbook(tmp_path, data=ROWS))
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls", "ods", "arff", "parquet"])
+@pytest.mark.parametrize("content", [b"a,b\n1,2\n", b"PK\x03\x04 cut short"])
+def test_a_file_that_is_not_what_its_name_says_is_refused(read, ending, content):
+    with pytest.raises(DataError, match=rf"data\.{ending}: this is not"):
+        read(content, f"data.{ending}")
+
+
+def test_the_penguins_workbook(read):
+    columns = read(shared("datasets/penguins-342.xlsx"))
+    assert sorted(columns["Body.Mass"]) == sorted(filter(None, dataset("penguins")["body_mass_g"]))
+
+
+@pytest.mark.parametrize(
+    ("arff", "name"), [("weather.nominal", "play-tennis"), ("vote",) * 2, ("labor",) * 2]
+)
+def test_wekas_files_hold_the_rows_of_their_csv(read, arff, name):
+    assert list(read(shared(f"datasets/{arff}.arff")).values()) == list(dataset(name).values())
+
+
+ARFF = """% A comment
+@RELATION my data
+@ATTRIBUTE\tday DATE 'yyyy'
+@attribute 'a b' integer
+@attribute sky {Sunny, sunny, 'é x'}
+@attribute y{0,1}
+@data
+2020,1.5,'é x',1
+{0 2021, 2 sunny}
+?,?,Sunny,0
+"""
+
+
+def test_arff_keeps_the_types_that_it_declares(read):
+    assert read(ARFF, "data.arff") == {
+        "day": ["2020", "2021", None],
+        "a b": [1.5, 0, None],
+        "sky": ["é x", "sunny", "Sunny"],
+        "y": [1, 0, 0],
+    }
+    with pytest.raises(DataError, match=r"Rain not found.* line 11"):
+        read(ARFF + "2020,1,Rain,0\n", "data.arff")
+
+
+def test_parquet_keeps_the_types_that_it_declares(tmp_path, read):
+    columns = {"^code.*$": ["007", "NA"], "x": [0.1, None], "n": [1, -999], "y": [True, False]}
+    pl.DataFrame(columns | {"list": [[1], None]}).write_parquet(tmp_path / "data.parquet")
+    found = read(tmp_path / "data.parquet", na="-999")
+    assert repr(found) == repr(columns | {"n": [1, None], "list": ["[1]", None]})
+
+
+def test_a_plugin_may_hand_over_cells_or_columns(write, read):
+    source = """
+import json
+from dichotome import Grid, Reader, hookimpl
+
+def colons(content):
+    return Grid.from_rows(enumerate((line.split("::") for line in content.decode().splitlines()), 1))
+
+@hookimpl
+def dichotome_readers():
+    return [Reader("colons", colons, suffixes=[".colons"]), Reader("columns", lambda text: json.loads(text))]
+"""
+    load_plugin(write(source, "formats.py"))
+    assert read("x::y\n1,5::a\n", "data.colons") == {"x": [1.5], "y": ["a"]}
+    assert read('{"x": [1.5], "y": ["1"]}', reader="columns") == {"x": [1.5], "y": ["1"]}
