@@ -99,6 +99,15 @@ def test_cv_reports_the_pooled_matrix_and_the_baseline():
     assert "Baseline 0.6429" in text
 
 
+def test_cv_writes_each_rows_out_of_fold_answer(write, tmp_path):
+    data = write("c,y\nu,a\nu,a\nu,\nv,b\nv,b\nv,b\nw,a\n")
+    assert run("cv", data, "-o", tmp_path / "out.csv").exit_code == 0
+    header, *rows = (tmp_path / "out.csv").read_text().splitlines()
+    assert header == "c,y,predicted,probability_a,probability_b"
+    # Without the last row, w is unseen, and the answer is that of the other five.
+    assert rows == ["u,a,a,1.0,0.0"] * 2 + ["v,b,b,0.0,1.0"] * 3 + ["w,a,b,0.4,0.6"]
+
+
 def test_the_matrix_can_be_drawn(seven, tmp_path):
     assert run(*seven, "--plot", tmp_path / "matrix.png").exit_code == 0
     assert (tmp_path / "matrix.png").read_bytes().startswith(b"\x89PNG")

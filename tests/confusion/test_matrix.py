@@ -42,7 +42,7 @@ def test_the_four_outcomes_follow_the_positive_class():
     matrix = ConfusionMatrix([[5, 1, 2], [3, 7, 0], [4, 6, 9]], "abc", "a")
     assert (matrix.tp, matrix.fn, matrix.fp, matrix.tn) == (5, 3, 7, 22)
     assert matrix.with_positive("c").fp == 2
-    assert matrix.against_rest("b").counts.tolist() == [[20, 7], [3, 7]]
+    assert matrix.outcomes[1].tolist() == [[20, 7], [3, 7]]
 
 
 def test_rounding_does_not_fill_an_empty_outcome():

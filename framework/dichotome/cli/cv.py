@@ -1,29 +1,45 @@
 import click
+import numpy as np
 
 from dichotome.cli.options import growing
 from dichotome.cli.progress import progress
 from dichotome.cli.scoring import Display, scoring
+from dichotome.errors import plural
+from dichotome.files import write_file
 from dichotome.model.learner import Learner
-from dichotome.model.validation import DEFAULT_FOLDS, deal, validate
+from dichotome.model.predictions import check_ending, file_content, predictions
+from dichotome.model.validation import DEFAULT_FOLDS, deal, has_class, validate
 from dichotome.sample import Sample
+from dichotome.table import Table
+from dichotome.tree.tree import first_best
 
 
 @click.command("cv")
 @click.option("--folds", type=int, metavar="N", help=f"The number of folds.  [default: {DEFAULT_FOLDS}]")
 @click.option("--repeats", type=int, default=1, metavar="N", help="Repeat with new folds.  [default: 1]")
+@click.option("-o", "--output", metavar="FILE", help="Write out-of-fold predictions: .csv, .tsv or .xlsx.")
+@click.option("--verbatim", is_flag=True, help="In CSV, put no ' before a cell such as =A1.")
 @scoring
 @growing
 def command(
-    data: str,
+    table: Table,
     sample: Sample,
     learner: Learner,
     folds: int | None,
     repeats: int,
+    output: str | None,
+    verbatim: bool,
     positive: str | None,
     display: Display,
 ) -> None:
     """Estimate how well a tree grown from DATA does on new rows, by stratified cross-validation."""
+    ending = check_ending(output or "")
     dealt = deal(sample, folds, repeats, learner.settings.seed)
     with progress("Growing trees") as update:
         result = validate(learner, sample, dealt, positive, update)
     display.show(result.matrix, (result.to_dict if display.as_json else result.text)(display.metrics))
+    if output:
+        rows = table.take(np.flatnonzero(has_class(table, sample)))
+        frame = predictions(rows, result.classes, first_best(result.probabilities), result.probabilities)
+        write_file(output, file_content(frame, ending, verbatim))
+        click.echo(f"Saved {plural(len(rows), 'prediction')} to {output}.", err=True)

@@ -39,7 +39,7 @@ class Display:
             save_figure(plot_matrix(matrix), self.plot)
         click.echo(result if isinstance(result, str) else _json(result))
         if matrix.positive is None and len(matrix.classes) == 2:
-            notify("Neither class is taken as positive, so each is scored. To choose, pass --positive LABEL.")
+            notify("Neither class is taken as positive. To choose one, pass --positive LABEL.")
 
 
 def scoring(function: Command) -> Command:

@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from dichotome.arrays import Array, Floats
-from dichotome.confusion.classes import choose_positive, match, plain_labels, quoted
+from dichotome.confusion.classes import choose_positive, plain_labels, quoted
 from dichotome.confusion.display import matrix_html, matrix_text
 from dichotome.errors import DataError, OptionError, plural
 from dichotome.table import Label, label_text
@@ -109,13 +109,6 @@ class ConfusionMatrix:
     def with_positive(self, positive: Label) -> "ConfusionMatrix":
         """The same counts, with another positive class."""
         return attrs.evolve(self, positive=positive)
-
-    def against_rest(self, label: Label) -> "ConfusionMatrix":
-        """The matrix of two classes: False for all the others, and True for this one."""
-        [k] = match([label], self.classes)
-        if k < 0:
-            raise OptionError(f"{label!r} is not a class. The classes are: {quoted(self.classes)}.")
-        return ConfusionMatrix(self.outcomes[k], (False, True))
 
     # Metrics
 
