@@ -90,7 +90,9 @@ def _row(table: Table, features: Table, row: int | None, values: tuple[str, ...]
     if row is None:
         columns = {name: as_column([None], name) for name in features.names}
     elif 1 <= row <= len(table):
-        columns = {column.name: column for column in table.take(np.array([row - 1])).columns}
+        found = table.take(np.array([row - 1]))
+        # A changed row is no longer the one whose class the file gives.
+        columns = {name: found[name] for name in (features if values else table).names}
     else:
         raise OptionError(f"There is no row {row}. {table.title} has the rows 1 to {len(table):,}.")
     for setting in values:

@@ -1,10 +1,11 @@
 """Numbers and names as pictures and pages print them."""
 
+import math
 from collections.abc import Sequence
+from itertools import accumulate
 
 from dichotome.table import Feature, Label, label_text
-from dichotome.tree import Split, Threshold, branch_labels
-from dichotome.tree.text import printable
+from dichotome.tree import Split, Subset, Threshold, branch_labels, printable
 
 
 def amount(weight: float, decimals: int = 2, grouping: str = ",") -> str:
@@ -36,14 +37,26 @@ def shorten(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 3 - tail]}...{text[-tail:]}"
 
 
-def branch_names(split: Split, features: Sequence[Feature], *, named: bool, typeset: bool) -> list[str]:
-    """'Wind = Weak' and 'Age <= 3' or, when not `named`, 'Weak' and '<= 3'. `typeset` gives '≤'."""
+def branch_names(
+    split: Split, features: Sequence[Feature], *, named: bool, typeset: bool, room: float = math.inf
+) -> list[str]:
+    """'Wind = Weak' and 'Age <= 3' or, when not `named`, 'Weak' and '<= 3'.
+
+    `typeset` gives '≤'. A group of categories is cut to about `room` characters, and counts the rest.
+    """
+    if isinstance(split, Subset):
+        split = Subset(split.feature, [_fitted(group, room) for group in split.groups])
     labels = branch_labels(split, features, named=False)
     if typeset and isinstance(split, Threshold):
         labels = [label.replace("<=", "≤") for label in labels]
     if named:
         return [f"{printable(features[split.feature].name)} {label}" for label in labels]
-    return [label.partition(" ")[2] if label[0] in "=i" else label for label in labels]
+    return labels if isinstance(split, Threshold) else [label.partition(" ")[2] for label in labels]
+
+
+def _fitted(group: Sequence[str], room: float) -> Sequence[str]:
+    fit = max(sum(length <= room for length in accumulate(len(name) + 2 for name in group)), 1)
+    return group if fit >= len(group) - 1 else [*group[:fit], f"and {len(group) - fit} more"]
 
 
 def distinct_decimals(scores: Sequence[float]) -> int:

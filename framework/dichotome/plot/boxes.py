@@ -11,17 +11,19 @@ import numpy as np
 from dichotome.arrays import Floats
 from dichotome.errors import plural
 from dichotome.markup.words import amount, branch_names, class_names, percent, rows_text, shorten
-from dichotome.plot.palette import INK, MUTED, OTHER, PAPER, class_colours, tint
+from dichotome.plot.palette import INK, MUTED, OTHER, PAPER, class_colours, colour_shares, tint
 from dichotome.plot.sheet import Sheet, text_width
-from dichotome.tree import Tree
+from dichotome.tree import Tree, printable
 from dichotome.tree.fold import Fold, children_of, heaviest, split_of, subtree_sizes
-from dichotome.tree.text import printable
 
 TITLE_SIZE, LABEL_SIZE, SMALL_SIZE = 10.0, 9.0, 8.0
 TITLE_LINE, LINE = 12.5, 11.0
 PADDING, BAR, SWATCH, COLUMN_GAP = 6.0, 5.0, 9.0, 6.0
 
-_MOST_CLASSES = 4
+_MOST_CLASSES = 5
+_TITLE_COLUMNS, _LABEL_COLUMNS = 22, 26
+
+Kind = Literal["split", "folded", "leaf", "empty", "others"]
 
 
 @attrs.frozen
@@ -36,22 +38,18 @@ class Share:
 
 @attrs.frozen(slots=False)
 class Box:
-    kind: Literal["split", "folded", "leaf", "empty", "others"]
+    kind: Kind
     node: int | None
     label: list[str]
     """The lines on the branch that leads here."""
     title: list[str]
     colour: str
     """The colour of the class that the node predicts."""
+    bar: dict[str, float]
     shares: list[Share]
     notes: list[str]
     faded: bool
     children: list[int] = attrs.field(factory=list)
-
-    @property
-    def listed(self) -> list[Share]:
-        """The shares that get a line. A pure leaf's title and bar say it all."""
-        return [] if self.kind == "leaf" and len(self.shares) == 1 else self.shares
 
     @cached_property
     def percent_width(self) -> float:
@@ -63,13 +61,13 @@ class Box:
         return 2 * PADDING + max(
             *(text_width(line, TITLE_SIZE, bold=True) for line in self.title),
             *(text_width(line, SMALL_SIZE) for line in self.notes),
-            *(text_width(s.name, SMALL_SIZE) + text_width(s.count, SMALL_SIZE) + rest for s in self.listed),
+            *(text_width(s.name, SMALL_SIZE) + text_width(s.count, SMALL_SIZE) + rest for s in self.shares),
         )
 
     @property
     def height(self) -> float:
-        bar = BAR + 6 if self.shares else 0
-        return 9 + TITLE_LINE * len(self.title) + bar + LINE * (len(self.listed) + len(self.notes))
+        bar = BAR + 6 if self.bar else 0
+        return 9 + TITLE_LINE * len(self.title) + bar + LINE * (len(self.shares) + len(self.notes))
 
     @property
     def label_size(self) -> tuple[float, float]:
@@ -81,33 +79,42 @@ def tree_boxes(tree: Tree, shown: Fold, path: Collection[int]) -> list[Box]:
     """A box for each node that is shown, and one for each split's other branches; parents come first."""
     names, colours, below = class_names(tree.classes), class_colours(tree.flat.counts[0]), subtree_sizes(tree)
 
-    def contents(counts: Floats) -> tuple[list[Share], list[str]]:
-        total = float(counts.sum())
-        size = f"{rows_text(total)} · {percent(total / tree.node_weights[0])}" if total else "no rows"
-        return _shares(counts, names, colours), [size]
+    def make(kind: Kind, node: int | None, label: str, title: str, counts: Floats) -> Box:
+        total, shares = float(counts.sum()), _shares(counts, names, colours)
+        notes = [f"{rows_text(total)} · {percent(total / tree.node_weights[0])}" if total else "no rows"]
+        if kind == "folded" and node is not None:
+            notes.append(f"+ {plural(below[node], 'node')}")
+        return Box(
+            kind,
+            node,
+            _wrap(label, _LABEL_COLUMNS),
+            _wrap(title, _TITLE_COLUMNS if node is not None else 12),
+            OTHER if node is None else colours[tree.node_labels[node]],
+            colour_shares(counts.tolist(), colours),
+            [] if kind == "leaf" and len(shares) == 1 else shares,  # a pure leaf's title and bar say it all
+            notes,
+            faded=bool(path) and node not in path,
+        )
 
     def node_box(node: int, label: str) -> Box:
-        shares, notes = contents(tree.flat.counts[node])
-        answer, split = tree.node_labels[node], split_of(tree, node)
-        title = names[answer] if split is None else printable(tree.features[split.feature].name)
-        kind: Literal["split", "folded", "leaf", "empty"] = "leaf" if shares else "empty"
-        if split is not None:
-            kind = "split" if node in shown.branches else "folded"
-            notes += [f"+ {plural(below[node], 'node')}"] if kind == "folded" else []
-        faded = bool(path) and node not in path
-        return Box(kind, node, _wrap(label, 22), _wrap(title, 22), colours[answer], shares, notes, faded)
+        counts, split = tree.flat.counts[node], split_of(tree, node)
+        if split is None:
+            return make(
+                "leaf" if counts.any() else "empty", node, label, names[tree.node_labels[node]], counts
+            )
+        title = printable(tree.features[split.feature].name)
+        return make("split" if node in shown.branches else "folded", node, label, title, counts)
 
     boxes = [node_box(0, "")]
     for box in boxes:  # the list grows as it is read
         if box.node not in shown.branches or (split := split_of(tree, box.node)) is None:
             continue
-        labels = branch_names(split, tree.features, named=False, typeset=True)
+        labels = branch_names(split, tree.features, named=False, typeset=True, room=4 * _LABEL_COLUMNS)
         children, branches = children_of(tree, box.node), shown.branches[box.node]
         added = [node_box(int(children[branch]), labels[branch]) for branch in branches]
         if len(others := np.delete(children, branches)):
-            title = [f"{len(others):,} other", "branches"]
-            shares, notes = contents(tree.flat.counts[others].sum(axis=0))
-            added.append(Box("others", None, [], title, OTHER, shares, notes, bool(path)))
+            title = f"{len(others):,} other branches"
+            added.append(make("others", None, "", title, tree.flat.counts[others].sum(axis=0)))
         box.children.extend(range(len(boxes), len(boxes) + len(added)))
         boxes += added
     return boxes
@@ -124,7 +131,7 @@ def _shares(counts: Floats, names: list[str], colours: list[str]) -> list[Share]
 
 def _wrap(text: str, width: int) -> list[str]:
     """At most a few lines. A name is broken between words unless it is far too long."""
-    text = shorten(text, 4 * width)
+    text = shorten(text, 6 * width)
     longest = max(map(len, text.split()), default=0)
     return textwrap.wrap(text, max(width, min(longest, width + 10)), break_on_hyphens=longest > width + 10)
 
@@ -152,13 +159,13 @@ def draw_box(sheet: Sheet, box: Box, left: float, top: float) -> None:
         y += TITLE_LINE
     left, inner = left + PADDING, box.width - 2 * PADDING
     start = left
-    for share in box.shares:
-        length = inner * share.share
+    for colour, part in box.bar.items():
+        length = inner * part
         seam = 0.6 if start > left and length > 1.5 else 0  # keeps neighbours apart in grey print
-        sheet.box(start + seam, y + 3, length - seam, BAR, facecolor=paint(share.colour))
+        sheet.box(start + seam, y + 3, length - seam, BAR, facecolor=paint(colour))
         start += length
-    y += LINE / 2 + (BAR + 6 if box.shares else 0)
-    for share in box.listed:
+    y += LINE / 2 + (BAR + 6 if box.bar else 0)
+    for share in box.shares:
         sheet.box(left, y - 3, 6, 6, facecolor=paint(share.colour))
         for place, text, side in (
             (left + SWATCH, share.name, "left"),

@@ -1,5 +1,7 @@
 """Colours that readers with any common form of colour blindness can tell apart."""
 
+from collections.abc import Iterable
+
 from dichotome.arrays import Floats
 from dichotome.tree.fold import heaviest
 
@@ -21,3 +23,11 @@ def class_colours(weights: Floats) -> list[str]:
     """A colour for each class. When there are too many, the lightest classes share `OTHER`."""
     own = dict(zip(heaviest(weights, len(PALETTE)), PALETTE, strict=False))
     return [own.get(k, OTHER) for k in range(len(weights))]
+
+
+def colour_shares(counts: Iterable[float], colours: Iterable[str]) -> dict[str, float]:
+    """The parts of a bar that shows class counts: each colour's share, with `OTHER` last."""
+    totals = dict.fromkeys((*PALETTE, OTHER), 0.0)
+    for count, colour in zip(counts, colours, strict=True):
+        totals[colour] += count
+    return {colour: total / sum(totals.values()) for colour, total in totals.items() if total}

@@ -9,7 +9,7 @@ from dichotome.errors import OptionError
 from dichotome.markup.words import distinct_decimals, shorten
 from dichotome.plot.palette import INK, MUTED, OTHER, PALETTE
 from dichotome.plot.sheet import Sheet, text_width
-from dichotome.tree.text import printable
+from dichotome.tree import printable
 
 _MOST_BARS = 30
 _LENGTH, _ROW, _SIZE = 230.0, 20.0, 9.5

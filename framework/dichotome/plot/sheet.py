@@ -63,7 +63,7 @@ class Sheet:
         style = {"color": INK, "ha": "center", "va": "baseline", "rotation_mode": "anchor"} | style
         y += 0 if "rotation" in style else 0.36 * size
         weight = "bold" if bold else "normal"
-        self.add(_ScaledText(x, y, text, size, weight=weight, **plain_text(), **style))
+        self.add(_ScaledText(x, y, text, size, weight=weight, fontstyle="normal", **plain_text(), **style))
 
     def box(self, x: float, y: float, width: float, height: float, radius: float = 0, **style: Any) -> None:
         shape = f"round,pad=0,rounding_size={radius}" if radius else "square,pad=0"

@@ -1,7 +1,7 @@
 """The picture of a tree."""
 
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from numbers import Integral
 
 from matplotlib.axes import Axes
@@ -15,9 +15,8 @@ from dichotome.plot.boxes import LABEL_SIZE, LINE, SMALL_SIZE, Box, draw_box, tr
 from dichotome.plot.layout import Layout, arrange
 from dichotome.plot.palette import INK, MUTED, RULE
 from dichotome.plot.sheet import Sheet, text_width
-from dichotome.tree import Tree
+from dichotome.tree import Tree, printable
 from dichotome.tree.fold import Fold, fold
-from dichotome.tree.text import printable
 
 DIRECTIONS = ("auto", "down", "right")
 
@@ -43,10 +42,14 @@ def plot_tree(
     A split with more than `max_branches` shows the heaviest. The tree grows 'down' or to the 'right';
     by default down, unless that is far wider. With a `path` of nodes, the others are faded.
     """
+    path = set(path)
+    if not all(0 <= node < len(tree.depths) for node in path):
+        raise OptionError(f"path must list nodes of the tree, which are 0 to {len(tree.depths) - 1}.")
     shown = _fold(tree, max_depth, max_branches, path)
-    boxes = tree_boxes(tree, shown, set(path))
+    boxes = tree_boxes(tree, shown, path)
     layout = _layout(boxes, direction)
-    caption = textwrap.wrap(_caption(tree, shown), max(int(layout.width / 4.6), 48))
+    columns = max(int(layout.width / 4.6), 48)
+    caption = [line for sentence in _caption(tree, shown) for line in textwrap.wrap(sentence, columns)]
     width = max(layout.width, *(text_width(line, SMALL_SIZE) for line in caption))
     sheet = Sheet(ax, width, layout.height + 14 + LINE * len(caption), left=(layout.width - width) / 2)
     for i, box in enumerate(boxes):
@@ -72,14 +75,13 @@ def _fold(tree: Tree, max_depth: int | None, max_branches: int, path: Collection
     )
 
 
-def _caption(tree: Tree, shown: Fold) -> str:
+def _caption(tree: Tree, shown: Fold) -> Iterator[str]:
     subject = f"Tree for {shorten(printable(tree.target), 60)}" if tree.target else "Tree"
-    caption = f"{subject}: {plural(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}."
-    caption += " In grey: a node's rows, and their share of all rows."
+    yield f"{subject}: {plural(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.depth}."
+    yield "In grey: a node's rows and share of all rows."
     if hidden := len(tree.depths) - len(shown.nodes):
         folded = f"below depth {shown.depth}" if shown.depth < tree.depth else "to the heaviest branches"
-        caption += f" Folded {folded}: {hidden:,} of its {len(tree.depths):,} nodes are not drawn."
-    return caption
+        yield f"Folded {folded}: {hidden:,} of its {len(tree.depths):,} nodes are not drawn."
 
 
 def _layout(boxes: list[Box], direction: str) -> Layout:

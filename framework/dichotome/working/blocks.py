@@ -21,6 +21,8 @@ class Equation:
 
     name: str
     sides: Sequence[Sequence[str]]
+    note: str = ""
+    """What it means, for a page to show beside it."""
 
 
 @attrs.frozen
@@ -72,6 +74,7 @@ class Cards:
     """Sections that may stand side by side."""
 
     sections: Sequence[Section]
+    marked: int | None
 
 
 @attrs.frozen

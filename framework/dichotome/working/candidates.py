@@ -12,14 +12,13 @@ from dichotome.grow import Candidate, Settings
 from dichotome.impurity import entropy, impurity_drop
 from dichotome.markup.words import branch_names, shorten
 from dichotome.table import Feature
-from dichotome.tree import Subset, Threshold
+from dichotome.tree import Subset, Threshold, printable
 from dichotome.tree.fold import heaviest
-from dichotome.tree.text import printable
 from dichotome.working.blocks import Block, Equation, Equations, Grid, Paragraph, Section
 from dichotome.working.measures import ENTROPY, Measure, added
 from dichotome.working.style import Style
 
-_MOST_BRANCHES, _MOST_CLASSES = 12, 6
+_FEW_BRANCHES, _MOST_BRANCHES, _MOST_CLASSES = 4, 12, 6
 _LONGEST_LABEL, _LONGEST_CLASS, _LONGEST_GROUP = 32, 18, 400
 
 
@@ -65,11 +64,13 @@ class Sums:
         labels = branch_names(split, self.features, named=False, typeset=style.typeset)
         title, blocks = self.name(candidate.feature), list[Block]()
         if isinstance(split, Threshold):
-            title += f", at its best threshold, {labels[1].removeprefix('> ')}"
+            title += f", best cut at {labels[1].removeprefix('> ')}"
         elif isinstance(split, Subset) and sum(map(len, split.groups)) > 2:
-            title += ", in its best two groups"
+            title += ", best two groups"
             if max(map(len, labels)) > _LONGEST_LABEL:
-                groups = [style.short(label, _LONGEST_GROUP) for label in labels]
+                groups = branch_names(
+                    split, self.features, named=False, typeset=False, room=style.most(_LONGEST_GROUP)
+                )
                 blocks.append(Paragraph(f"Group 1 is {groups[0]}. Group 2 is {groups[1]}."))
                 labels = ["group 1", "group 2"]
 
@@ -80,13 +81,12 @@ class Sums:
             blocks.append(Paragraph(f"{mean} --full lists them all.", "note"))
         if _has_unknown(candidate):
             unknown = style.rows(node.sum() - table.sum())
-            blocks.append(
-                Paragraph(f"No value in {unknown}, so the table holds the known rows only.", "note")
-            )
+            blocks.append(Paragraph(f"Not counted: {unknown} with no value.", "note"))
+        least = 1 if len(lines) <= _FEW_BRANCHES else 2  # a long table's pure branches need no sum each
         equations = [
             self.measure.equation(f"{self.measure.symbol}({line.label})", line.counts, style)
             for line in lines
-            if line.counts.any() and not line.pooled and self.measure.definition
+            if np.count_nonzero(line.counts) >= least and not line.pooled and self.measure.definition
         ]
         equations += self._score(candidate, table, lines, node)
         return Section(title, [*blocks, Equations(equations)])
@@ -138,7 +138,9 @@ class Sums:
         if _has_unknown(candidate) and (self.dropped or is_ratio):
             equations.append(measure.equation(f"{measure.symbol}(known)", known, style))
 
-        raw = [drop] if self.dropped else []
+        raw = (
+            [drop] if self.dropped and math.isclose(before - after, candidate.raw_score, abs_tol=1e-9) else []
+        )
         if is_ratio:
             sizes = table.sum(axis=1)
             equations.append(Equation("Gain", [drop, [style.number(before - after)]]))
@@ -146,7 +148,8 @@ class Sums:
             raw = [[_quotient(style.number(before - after), style.number(entropy(sizes)))]]
         final = f"{self.score_name}({column})"
         adjusted = self._adjusted(candidate, table, node.sum(), final)
-        first = final if not adjusted else f"Raw {self.score_name.lower()}"
+        stage = "known" if _has_unknown(candidate) else "before penalty"
+        first = f"{self.score_name}({stage})" if adjusted else final
         equations += [Equation(first, [*raw, [style.number(candidate.raw_score)]]), *adjusted]
         return equations + self._ratio(candidate, table, node.sum(), column)
 

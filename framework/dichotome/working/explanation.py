@@ -15,14 +15,13 @@ from dichotome.model.learner import Learner, configure
 from dichotome.model.prepare import Names, prepare
 from dichotome.sample import Sample
 from dichotome.table import Label
-from dichotome.tree import Tree
+from dichotome.tree import Tree, printable
 from dichotome.tree.fold import Fold, fold
-from dichotome.tree.text import printable
 from dichotome.working import story
 from dichotome.working.blocks import Section
 from dichotome.working.document import Document
 from dichotome.working.growth import Growth, affordable, merit, ranked
-from dichotome.working.nodes import Narrator
+from dichotome.working.nodes import RESULTS, Narrator
 from dichotome.working.pruning import Pruning, compare
 from dichotome.working.record import working_record
 from dichotome.working.style import Style
@@ -32,8 +31,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_BRANCHES = 12
-# The nodes, and the splits among them, that are shown unless a depth is asked for.
-_TO_READ, _TO_BROWSE, _TO_PARSE = (60, 12), (150, 30), (2000, 2000)
+# The most nodes, and count tables, that are shown unless a depth is asked for.
+_TO_READ, _TO_BROWSE, _TO_PARSE = (60, 60), (150, 240), (2000, 20_000)
 
 
 class Explanation(Document):
@@ -81,7 +80,11 @@ class Explanation(Document):
         order = ranked(narrator.growth.searches[node])
         if not order:
             raise OptionError(f"Node {node} is a leaf with no candidates, so it has no scores to draw.")
-        names = [grown.features[candidate.feature].name for candidate in order]
+        names = [
+            grown.features[candidate.feature].name
+            + f" ({RESULTS[candidate.outcome]})" * candidate.outcome.startswith("below")
+            for candidate in order
+        ]
         name = narrator.sums.score_name + (" ratio" if order[0].ratio is not None else "")
         return plot_scores(
             dict(zip(names, map(merit, order), strict=True)),
@@ -139,8 +142,8 @@ def explain(
 ) -> Explanation:
     """Grow a tree as `fit` does, and give the working. Print it, or call its `save`.
 
-    It is shown down to `depth`, or as far as stays readable; `full` leaves nothing out. `digits` is the number
-    of decimals. `positive` is the positive class of the page's metrics. The other arguments are those of `fit`.
+    It is shown down to `depth`, or as far as stays readable; `full` leaves nothing out. `digits` is the
+    number of decimals, and `positive` the positive class of the page's metrics. The rest is as for `fit`.
     """
     if isinstance(data, Tree):
         raise OptionError(

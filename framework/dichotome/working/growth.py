@@ -11,6 +11,9 @@ from dichotome.tree import Tree
 from dichotome.tree.fold import Fold, fold
 from dichotome.working.pruning import Pruning
 
+MOST_WORKED = 10
+"""The most candidates whose sums are written out at one node."""
+
 _MOST_CELLS = 2_000_000
 
 
@@ -31,7 +34,7 @@ class Growth:
         return len(self.grown.depths) - len(self.shown.nodes)
 
 
-def affordable(tree: Tree, most_nodes: float, most_splits: float, most_branches: float) -> Fold:
+def affordable(tree: Tree, most_nodes: float, most_tables: float, most_branches: float) -> Fold:
     """As many levels as the limits allow, and as have count tables that are quick to make and to hold."""
     branches = sum(len(feature.categories or "ab") for feature in tree.features)
     searched = np.bincount(tree.depths, tree.flat.n_children > 0).cumsum()
@@ -40,7 +43,7 @@ def affordable(tree: Tree, most_nodes: float, most_splits: float, most_branches:
         tree,
         max(int(deepest), 0),
         most_nodes=most_nodes,
-        most_splits=most_splits,
+        most_splits=most_tables / min(max(len(tree.features), 1), MOST_WORKED),
         most_branches=most_branches,
     )
 

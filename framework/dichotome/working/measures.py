@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import partial
 
 import attrs
 import numpy as np
 
 from dichotome.arrays import Floats
 from dichotome.contracts.criterion import Criterion
+from dichotome.errors import PluginError
 from dichotome.impurity import entropy
 from dichotome.working.blocks import Equation
 from dichotome.working.style import Style
@@ -72,7 +72,7 @@ def _error_rate(counts: Floats, style: Style) -> Sides:
     return [["1", f"- {style.fraction(counts.max(), counts.sum())}"]]
 
 
-ENTROPY = Measure("H", "entropy", entropy, r"- \sum_k p_k \log_2 p_k", _entropy)
+ENTROPY = Measure("H", "entropy", lambda n: entropy(n[n > 0].tolist()), r"- \sum_k p_k \log_2 p_k", _entropy)
 _WRITTEN = (
     ENTROPY,
     Measure("G", "Gini impurity", lambda n: 1 - (n @ n) / n.sum() ** 2, r"1 - \sum_k p_k^2", _gini),
@@ -87,7 +87,17 @@ def measure_of(criterion: Criterion, n_classes: int) -> Measure | None:
     """
     if criterion.impurity is None:
         return None
-    function = partial(criterion.impurity, **criterion.parameters)
+    impurity, parameters = criterion.impurity, criterion.parameters
+
+    def function(counts: Floats) -> float:
+        try:
+            return float(impurity(counts, **parameters))
+        except Exception as error:
+            raise PluginError(
+                f"{criterion.title} has an impurity that failed on {counts.tolist()}: {error}. "
+                "It must take one count for each class, and return a number."
+            ) from error
+
     probes = [np.arange(1.0, max(n_classes, 2) + 1) ** power for power in (0.5, 3)]
     for measure in _WRITTEN:
         if all(math.isclose(function(counts), measure.function(counts)) for counts in probes):

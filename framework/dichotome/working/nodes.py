@@ -10,23 +10,22 @@ import numpy as np
 from dichotome.errors import listing
 from dichotome.grow import Candidate, Search
 from dichotome.markup.words import branch_names, class_names
-from dichotome.tree import BLEND, STOP, Tree
+from dichotome.tree import BLEND, LABEL_TOLERANCE, STOP, Tree
 from dichotome.tree.flat import MULTIWAY
 from dichotome.tree.fold import children_of, split_of
-from dichotome.tree.tree import LABEL_TOLERANCE
 from dichotome.working.blocks import Block, Cards, Equation, Equations, Grid, NodeSection, Paragraph
 from dichotome.working.candidates import Sums
-from dichotome.working.growth import Growth, merit, ranked
+from dichotome.working.growth import MOST_WORKED, Growth, merit, ranked
 from dichotome.working.measures import ENTROPY, entropy_in_steps, measure_of
 from dichotome.working.style import Style
 
-_MOST_WORKED, _MOST_RANKED, _MOST_CONDITIONS = 10, 25, 5
-_RESULTS = {
+_MOST_RANKED, _MOST_CONDITIONS = 25, 5
+RESULTS = {
     "chosen": "chosen",
     "tied": "tied",
     "lost": "",
     "below_average": "below the average",
-    "below_penalty": "nothing left after the penalty",
+    "below_penalty": "below its penalty",
 }
 
 
@@ -55,8 +54,10 @@ class Narrator:
             parent = int(self.tree.parents[node])
             split = split_of(self.tree, parent)
             assert split is not None
-            labels = branch_names(split, self.tree.features, named=True, typeset=self.style.typeset)
-            shortened = (self.style.short(label, 80) for label in labels)
+            labels = branch_names(
+                split, self.tree.features, named=True, typeset=self.style.typeset, room=self.style.most(50)
+            )
+            shortened = (self.style.short(label, 160) for label in labels)
             self._conditions.update(zip(children_of(self.tree, parent).tolist(), shortened, strict=True))
         return self._conditions[node]
 
@@ -73,7 +74,7 @@ class Narrator:
         cut, removed = self.growth.pruning.cuts.get(node), node not in self.growth.pruning.kept
         outcome = f"leaf: {answer}" if split is None else f"split on {self.sums.name(split.feature)}"
         if cut or removed:
-            outcome += f" ({'removed' if cut is None else 'replaced' if cut.donor else cut.action})"
+            outcome += f", later {'removed' if cut is None else 'replaced' if cut.donor else cut.action}"
         return NodeSection(
             f"Node {node}: {self.address(node)}",
             [*self._rows(node, search), *self._search(node, search), *self._decision(node, search, answer)],
@@ -98,10 +99,11 @@ class Narrator:
 
     def _search(self, node: int, search: Search) -> Iterator[Block]:
         order = ranked(search)
-        worked = order if self.style.full else order[:_MOST_WORKED]
+        worked = order if self.style.full else order[:MOST_WORKED]
         if worked:
             in_order = sorted(worked, key=lambda candidate: candidate.feature)
-            yield Cards([self.sums.section(candidate, self.tree.flat.counts[node]) for candidate in in_order])
+            cards = [self.sums.section(candidate, self.tree.flat.counts[node]) for candidate in in_order]
+            yield Cards(cards, None if search.stop else in_order.index(order[0]))
         if search.average is not None:
             yield from self._gate(order, search.average)
         if order:
@@ -136,7 +138,7 @@ class Narrator:
                     self.style.summary(part or 0.0) for part in (candidate.score, candidate.split_information)
                 ]
                 cells = [parts[0], "", ""] if candidate.outcome == "below_penalty" else [*parts, *cells]
-            rows.append([self.sums.name(candidate.feature), *cells, _RESULTS[candidate.outcome]])
+            rows.append([self.sums.name(candidate.feature), *cells, RESULTS[candidate.outcome]])
         header = ["Column", self.sums.score_name, *(["Split info", "Ratio"] if by_ratio else []), ""]
         low = 0.0 if by_ratio else min(0.0, *merits)
         bars = [max(value - low, 0) / ((max(merits) - low) or 1) for value in merits]
@@ -240,10 +242,7 @@ class Narrator:
                 "raised": f"Pruning later raised the split of node {cut.donor} into its place.",
                 "replaced": "Pruning later gave it another split.",
             }[cut.action]
+        elif node in pruning.raised:
+            yield f"Pruning later raised this split to node {pruning.raised[node]}."
         elif node not in pruning.kept:
-            raised = [other.node for other in pruning.cuts.values() if other.donor == node]
-            yield (
-                f"Pruning later raised this split to node {raised[0]}."
-                if raised
-                else "Not in the final tree."
-            )
+            yield "This node is not in the final tree."

@@ -11,7 +11,6 @@ from dichotome.plot.palette import class_colours
 from dichotome.sample import Sample
 from dichotome.table import Label
 from dichotome.tree import Tree
-from dichotome.tree.fold import fold
 from dichotome.working import story
 from dichotome.working.blocks import Block, Drawing, Listing, Paragraph, Section
 from dichotome.working.nodes import Narrator
@@ -19,13 +18,13 @@ from dichotome.working.scores import metric_blocks
 from dichotome.working.style import Style
 from dichotome.working.writers.html import write_html
 
-_MOST_RULE_NODES, _LONGEST_RULE = 400, 30
+_MOST_RULES, _MOST_NODES = 100, 20_000
 
 
 def growth_page(title: str, narrator: Narrator, sample: Sample, positive: Label | None) -> str:
     growth, tree = narrator.growth, narrator.growth.trace.tree
     picture = Drawing(inline_svg(plot_tree(tree)), "The tree. The rules further down say the same in words.")
-    blocks = [
+    blocks: list[Block] = [
         story.introduction(narrator, sample),
         Section("The tree", [picture]),
         story.working(narrator),
@@ -34,7 +33,7 @@ def growth_page(title: str, narrator: Narrator, sample: Sample, positive: Label 
         _scores(tree, sample, positive, narrator.style),
     ]
     # A split that pruning raised is explained at the node where it was chosen.
-    donors = {node: cut.donor for node, cut in growth.pruning.cuts.items() if cut.donor is not None}
+    donors = {node: donor for donor, node in growth.pruning.raised.items()}
     links = {box: donors.get(node, node) for node, box in growth.pruning.kept.items()}
     return write_html(Section(title, blocks), class_colours(tree.flat.counts[0]), links)
 
@@ -45,13 +44,15 @@ def row_page(document: Section, picture: Figure) -> str:
 
 
 def _rules(tree: Tree, full: bool) -> Section:
-    depth = tree.depth if full else fold(tree, _LONGEST_RULE, most_nodes=_MOST_RULE_NODES).depth
-    if depth < tree.depth:
-        advice = "Pass --full to list them here, or save them with: dichotome fit DATA -o tree.rules"
-        return Section(
-            "The rules", [Paragraph(f"The {tree.n_leaves:,} rules are too long to show. {advice}")]
-        )
-    return Section("The rules", [Listing(str(export(tree, "rules:brief=true")).rstrip())])
+    advice = "--full lists them all, and so does 'dichotome fit DATA -o tree.rules'."
+    if len(tree.depths) > _MOST_NODES and not full:
+        return Section("The rules", [Paragraph(f"There are too many rules to show. {advice}", "note")])
+    rules = str(export(tree, "rules:brief=true")).splitlines()
+    shown = rules if full else rules[:_MOST_RULES]
+    note = "Each rule ends with its (rows), or (rows/rows of other classes)."
+    if len(shown) < len(rules):
+        note += f" These are the first {len(shown)} of {len(rules):,} rules; {advice}"
+    return Section("The rules", [Listing("\n".join(shown)), Paragraph(note, "note")])
 
 
 def _scores(tree: Tree, sample: Sample, positive: Label | None, style: Style) -> Section:
@@ -61,7 +62,7 @@ def _scores(tree: Tree, sample: Sample, positive: Label | None, style: Style) ->
     blocks: list[Block] = [
         Paragraph(
             "These scores are on the training rows, which the tree has seen, so they flatter it. "
-            "To estimate its score on new rows, run: dichotome cv DATA",
+            "The command 'dichotome cv' estimates its score on new rows.",
             "verdict",
         ),
         Drawing(inline_svg(plot_matrix(matrix)), "The confusion matrix on the training rows."),

@@ -19,6 +19,8 @@ class Visit:
     """How much of the row arrives here."""
     level: int
     """The number of blends above."""
+    part: int | None
+    """If the parent divided the row, the branch that this part of it took."""
     move: Move
     test: int | None = None
     """The test that placed the row."""
@@ -31,23 +33,26 @@ class Visit:
 
 def follow(tree: Tree, row: Floats) -> list[Visit]:
     """Every node that an encoded row, or a fraction of it, passes, each before those below it."""
-    flat, visits, stack = tree.flat, [], [(0, 1.0, 0)]
+    flat, visits = tree.flat, []
+    stack: list[tuple[int, float, int, int | None]] = [(0, 1.0, 0, None)]
     while stack:
-        node, fraction, level = stack.pop()
+        node, fraction, level, part = stack.pop()
         children = children_of(tree, node).tolist()
         branch = branch_of(flat, node, row) if children else STOP
-        shares = [(child, float(tree.branch_shares[child])) for child in children if branch == BLEND]
+        shares = tree.branch_shares[children].tolist() if branch == BLEND else []
         if branch >= 0:
             first = int(flat.first_test[node])
             test = next((t for t in range(first, first + flat.n_tests[node]) if _places(tree, t, row)), None)
             move: Move = "default" if test is None else "test" if test == first else "surrogate"
-            visits.append(Visit(node, fraction, level, move, test, branch))
-            stack.append((children[branch], fraction, level))
-        elif parts := [(child, fraction * share, level + 1) for child, share in shares if share > 0]:
-            visits.append(Visit(node, fraction, level, "blend"))
+            visits.append(Visit(node, fraction, level, part, move, test, branch))
+            stack.append((children[branch], fraction, level, None))
+        elif parts := [
+            (children[b], fraction * share, level + 1, b) for b, share in enumerate(shares) if share
+        ]:
+            visits.append(Visit(node, fraction, level, part, "blend"))
             stack += reversed(parts)
         else:
-            visits.append(Visit(node, fraction, level, "stop" if children else "leaf"))
+            visits.append(Visit(node, fraction, level, part, "stop" if children else "leaf"))
     return visits
 
 

@@ -1,7 +1,6 @@
 """Why a tree predicts what it does for one row."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sized
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +10,9 @@ from dichotome.errors import DataError, OptionError, did_you_mean, listing, plur
 from dichotome.markup.words import branch_names, class_names
 from dichotome.model.report import json_label
 from dichotome.table import Label, Table, as_column, as_table, label_text
-from dichotome.table.column import MISSING, UNSEEN
-from dichotome.tree import Multiway, Tree
-from dichotome.tree.fold import children_of, heaviest, split_of
-from dichotome.tree.text import printable
-from dichotome.tree.tree import LABEL_TOLERANCE
+from dichotome.table.column import UNSEEN
+from dichotome.tree import LABEL_TOLERANCE, Tree, printable
+from dichotome.tree.fold import heaviest, split_of
 from dichotome.working.blocks import Block, Equation, Equations, Paragraph, Section, Steps
 from dichotome.working.document import Document
 from dichotome.working.measures import added
@@ -39,6 +36,8 @@ class RowExplanation(Document):
         self._classes = [style.short(name, 60) for name in class_names(tree.classes)]
         columns = row.select(tree.features[j].name for j in tree.used_features)
         self._values = {j: column.to_list()[0] for j, column in zip(tree.used_features, columns, strict=True)}
+        self._labels: dict[tuple[int, bool], list[str]] = {}
+        self._truth = row[tree.target].to_list()[0] if tree.target and tree.target in row.names else None
         self._answer = int(tree.predict_codes(row)[0])
         self.probabilities = tree.predict_proba(row)[0]
         """In the order of the tree's classes."""
@@ -94,15 +93,18 @@ class RowExplanation(Document):
         if np.count_nonzero(self.probabilities >= best - LABEL_TOLERANCE) > 1:
             verdict += " The likeliest classes tie, and the first in sorted order is taken."
         blocks += [Equations(list(self._probabilities())), Paragraph(verdict, "verdict")]
+        if self._truth is not None:
+            blocks.append(Paragraph(f"In the data, its class is {printable(label_text(self._truth))}."))
         return Section(f"Why the tree predicts {answer} for {self._name}", blocks)
 
     def _step(self, visit: Visit, typeset: bool) -> str:
         tree, style, node = self.tree, self._style, visit.node
         parent, lead = int(tree.parents[node]), ""
-        if node and not self._taken[parent]:
-            siblings = children_of(tree, parent)
-            share = f"{style.count(tree.node_weights[node])}/{style.count(tree.node_weights[siblings].sum())}"
-            lead = f"{share} of it takes {self._condition(parent, siblings.tolist().index(node), typeset)}. "
+        if visit.part is not None:
+            weight = tree.node_weights[node]
+            share = f"{style.count(weight)}/{style.count(weight / tree.branch_shares[node])}"
+            whole = f", or {style.number(visit.fraction)} of the row,"
+            lead = f"{share} of it{whole} takes the branch {self._condition(parent, visit.part, typeset)}. "
         here = style.census(tree.flat.counts[node], self._classes)
         if visit.move == "leaf":
             empty = f"{lead}No training row reached this leaf, so it answers as the node above it."
@@ -110,7 +112,7 @@ class RowExplanation(Document):
         own = int(tree.flat.feature[tree.flat.first_test[node]])
         lead += self._value(own, decided=visit.move == "test")
         if visit.branch is None:
-            divided = "so the row is divided among the branches, as the training rows were."
+            divided = "so the row is divided among the branches by their sizes."
             return (
                 f"{lead}, {divided}"
                 if visit.move == "blend"
@@ -125,22 +127,19 @@ class RowExplanation(Document):
             return f"{lead}{tried}, so take the default branch, {taken}."
         return f"{lead}, so take the branch {taken}."
 
-    @cached_property
-    def _taken(self) -> dict[int, bool]:
-        """For each node on the path, whether the row took a single branch there."""
-        return {visit.node: visit.branch is not None for visit in self._visits}
-
     def _condition(self, node: int, branch: int, typeset: bool) -> str:
-        split = split_of(self.tree, node)
-        assert split is not None
-        one = Multiway(split.feature, [split.categories[branch]]) if isinstance(split, Multiway) else split
-        labels = branch_names(one, self.tree.features, named=True, typeset=typeset)
-        return self._style.short(labels[branch if one is split else 0], 120)
+        if (node, typeset) not in self._labels:
+            split = split_of(self.tree, node)
+            assert split is not None
+            self._labels[node, typeset] = branch_names(
+                split, self.tree.features, named=True, typeset=typeset, room=self._style.most(80)
+            )
+        return self._style.short(self._labels[node, typeset][branch], 200)
 
     def _value(self, j: int, decided: bool) -> str:
         feature, value = self.tree.features[j], self._values[j]
         name = printable(feature.name)
-        if value is None or np.isnan(self._row[j]) or (feature.categories and self._row[j] == MISSING):
+        if value is None or np.isnan(self._row[j]):
             return f"{name} is missing"
         text = f"{name} is {self._style.short(printable(label_text(value)), 120)}"
         if decided:
@@ -172,7 +171,7 @@ def explain_row(
     that is left out is missing.
     """
     if hasattr(data, "items") and all(
-        np.ndim(value) == 0 and not hasattr(value, "values") for _, value in data.items()
+        isinstance(v, str) or not isinstance(v, Sized) for _, v in data.items()
     ):
         data = _one_row(tree, dict(data.items()))
     table = as_table(data)

@@ -1,5 +1,6 @@
 """What became of a grown tree's nodes, found by walking it beside the final tree."""
 
+from functools import cached_property
 from typing import Literal
 
 import attrs
@@ -26,11 +27,16 @@ class Cut:
     """Training errors at and below the node."""
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Pruning:
     kept: dict[int, int]
     """The final number of each grown node that has one."""
     cuts: dict[int, Cut]
+
+    @cached_property
+    def raised(self) -> dict[int, int]:
+        """For each node whose split was raised, the node that took it."""
+        return {cut.donor: cut.node for cut in self.cuts.values() if cut.donor is not None}
 
 
 def compare(grown: Tree, final: Tree, collapsed: bool) -> Pruning:

@@ -13,7 +13,7 @@ from dichotome.tree.fold import heaviest
 from dichotome.working.blocks import Block, Equation, Equations, Grid, Paragraph
 from dichotome.working.style import Style
 
-_MOST_CLASSES = 30
+_MOST_CLASSES, _CLASSES_ABREAST = 30, 5
 _OUTCOMES = ("TN", "FP", "FN", "TP")
 _SYMBOL = re.compile(r"\\sum_\{k\} (?:c_\{k\}|t_\{k\} p_\{k\}|[tp]_\{k\}\^\{2\})|\\?[A-Za-z]+")
 _LAYOUT = (r"\frac", r"\sqrt", r"\times")
@@ -31,8 +31,8 @@ def metric_blocks(matrix: ConfusionMatrix, style: Style) -> Iterator[Block]:
         r"\sum_{k} p_{k}^{2}": guesses @ guesses,
     }
     yield Paragraph(
-        f"There are n = {style.rows(matrix.total)} and K = {len(names):,} classes. Class k has t rows and "
-        "is predicted p times, of which c are right."
+        f"There are n = {style.rows(matrix.total)} and K = {len(names):,} classes. Class k has tₖ rows and "
+        "is predicted pₖ times, of which cₖ are right."
     )
     yield Equations([_equation(result, symbols, style) for result in results if not result.per_class])
 
@@ -40,8 +40,9 @@ def metric_blocks(matrix: ConfusionMatrix, style: Style) -> Iterator[Block]:
     if matrix.positive is None:
         symbols = {}
         yield Paragraph(
-            "The other metrics take each class in turn as the positive one. TP and FN count its rows that are "
-            "predicted rightly and wrongly; FP and TN count the other rows that are and are not predicted as it."
+            "The other metrics take each class in turn as the positive one. TP and FN count its rows that "
+            "are predicted rightly and wrongly; FP and TN count the other rows that are and are not "
+            "predicted as it."
         )
     else:
         k = matrix.classes.index(matrix.positive)
@@ -55,18 +56,20 @@ def metric_blocks(matrix: ConfusionMatrix, style: Style) -> Iterator[Block]:
         [_equation(result, symbols, style) for result in by_class if symbols or result.metric.formula]
     )
     if matrix.positive is None:
-        own = heaviest(truth, style.most(_MOST_CLASSES))
-        rows = [
-            [name, *(style.count(matrix.outcomes[k].flat[i]) for k in own)]
-            for i, name in enumerate(_OUTCOMES)
-        ]
-        rows = [
-            *rows[::-1],
-            *([r.metric.spec, *(number_text(r.per_class[k]) for k in own)] for r in by_class),
-        ]
+        yield from _by_class(matrix, by_class, style)
+
+
+def _by_class(matrix: ConfusionMatrix, results: list[Result], style: Style) -> Iterator[Block]:
+    names = class_names(matrix.classes)
+    shown = heaviest(matrix.support, style.most(_MOST_CLASSES))
+    for start in range(0, len(shown), _CLASSES_ABREAST):
+        own = shown[start : start + _CLASSES_ABREAST]
+        outcomes = zip(_OUTCOMES, matrix.outcomes[own].reshape(-1, 4).T, strict=True)
+        rows = [[name, *map(style.count, counts)] for name, counts in outcomes][::-1]
+        rows += [[result.metric.spec, *(number_text(result.per_class[k]) for k in own)] for result in results]
         yield Grid(["Positive class", *(style.short(names[k], 24) for k in own)], rows)
-        if len(own) < len(names):
-            yield Paragraph(f"These are the commonest {len(own)} of {len(names):,} classes.", "note")
+    if len(shown) < len(names):
+        yield Paragraph(f"These are the commonest {len(shown)} of {len(names):,} classes.", "note")
 
 
 def _equation(result: Result, symbols: dict[str, float], style: Style) -> Equation:
@@ -78,7 +81,7 @@ def _equation(result: Result, symbols: dict[str, float], style: Style) -> Equati
     sides = [upright, _substituted(metric.formula, symbols | parameters, style)]
     if result.value is not None:
         sides.append(r"\text{undefined}" if math.isnan(result.value) else number_text(result.value))
-    return Equation(metric.spec, [[side] for side in sides if side])
+    return Equation(metric.spec, [[side] for side in sides if side], metric.description)
 
 
 def _substituted(formula: str, symbols: dict[str, float], style: Style) -> str:
@@ -88,4 +91,4 @@ def _substituted(formula: str, symbols: dict[str, float], style: Style) -> str:
     numbers = _SYMBOL.sub(
         lambda found: style.count(symbols[found[0]]) if found[0] in symbols else found[0], formula
     )
-    return re.sub(r"(?<=[\d)}]) (?=\d)", r" \\times ", numbers)
+    return re.sub(r"(?<=[\d)}]) (?=[\d(])", r" \\times ", numbers)

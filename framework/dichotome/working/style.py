@@ -8,7 +8,7 @@ import attrs
 import numpy as np
 
 from dichotome.arrays import Floats
-from dichotome.errors import OptionError, plural
+from dichotome.errors import OptionError
 from dichotome.markup.words import amount, distinct_decimals, rows_text, shorten
 from dichotome.tree.fold import heaviest
 
@@ -16,7 +16,7 @@ _SUM_DECIMALS, _MOST_DECIMALS, _COUNT_DECIMALS = 6, 15, 4
 _MOST_CLASSES_NAMED = 8
 
 
-def _check_digits(style: object, field: object, digits: object) -> None:
+def _check_digits(style: object, field: object, digits: int | None) -> None:
     if digits is not None and not (isinstance(digits, Integral) and 1 <= int(digits) <= _MOST_DECIMALS):
         raise OptionError(f"digits must be a whole number from 1 to {_MOST_DECIMALS}, not {digits!r}.")
 
@@ -60,19 +60,18 @@ class Style:
     def census(self, counts: Floats, names: Sequence[str]) -> str:
         """'14 rows (5 No, 9 Yes)', or '14 rows (5 of class 0, 9 of class 1)'."""
         present = np.flatnonzero(counts)
+        if len(present) < 2:
+            alone = f"{'all ' * bool(counts.sum() != 1)}{_of(names[int(counts.argmax())])}"
+            return f"{self.rows(counts.sum())} ({alone})" if len(present) else "no rows"
         own = present[heaviest(counts[present], self.most(_MOST_CLASSES_NAMED))]
-        parts = [
-            f"{self.count(counts[k])} of class {names[k]}"
-            if _numeric(names[k])
-            else f"{self.count(counts[k])} {names[k]}"
-            for k in own
-        ]
-        if others := len(present) - len(own):
+        parts = [f"{self.count(counts[k])} {_of(names[k])}" for k in own]
+        if len(own) < len(present):
             parts.append(
-                f"{self.count(np.delete(counts, own).sum())} of {plural(others, 'other class', 'other classes')}"
+                f"{self.count(np.delete(counts, own).sum())} of {len(present) - len(own):,} other classes"
             )
-        return f"{self.rows(counts.sum())} ({', '.join(parts)})" if parts else "no rows"
+        return f"{self.rows(counts.sum())} ({', '.join(parts)})"
 
 
-def _numeric(name: str) -> bool:
-    return not name[:1].isalpha()
+def _of(name: str) -> str:
+    """A class after a count, which it must not seem to be part of."""
+    return name if name[:1].isalpha() else f"of class {name}"

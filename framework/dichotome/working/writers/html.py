@@ -5,7 +5,7 @@ import hashlib
 import html
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.resources import files
 from typing import Any
 from xml.etree.ElementTree import tostring
@@ -13,7 +13,9 @@ from xml.etree.ElementTree import tostring
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
+from dichotome.errors import PluginError
 from dichotome.markup import environment
+from dichotome.plot.palette import colour_shares
 from dichotome.working.blocks import Section
 
 
@@ -21,12 +23,7 @@ def write_html(document: Section, colours: Sequence[str] = (), links: dict[int, 
     """`colours` has one for each class. `links` gives the node whose working a box of the picture opens."""
     script = (files("dichotome.working") / "templates" / "page.js").read_text(encoding="utf-8")
 
-    def segments(counts: Sequence[float]) -> dict[str, float]:
-        shares, total = dict.fromkeys(colours, 0.0), sum(counts) or 1
-        for colour, count in zip(colours, counts, strict=True):
-            shares[colour] += count / total
-        return {colour: share for colour, share in shares.items() if share}
-
+    segments = partial(colour_shares, colours=colours)
     helpers: dict[str, Any] = {"mathml": mathml, "segments": segments, "drawn_width": _drawn_width}
     template = environment("dichotome.working").get_template("page.html", globals=helpers)
     return template.render(
@@ -41,7 +38,10 @@ def write_html(document: Section, colours: Sequence[str] = (), links: dict[int, 
 @lru_cache(maxsize=4096)
 def mathml(latex: str) -> Markup:
     """A formula as MathML, which browsers typeset by themselves."""
-    formula = convert_to_element(latex)
+    try:
+        formula = convert_to_element(latex.replace(r"\log_2", r"\,\log_2\,"))  # TeX adds these spaces itself
+    except Exception as error:  # the converter's errors have no common type
+        raise PluginError(f"Cannot typeset the formula {latex}. Mend it in its metric's plugin.") from error
     del formula.attrib["xmlns"], formula.attrib["display"]
     for element in formula.iter():
         # The converter leaves signs as entities, and its own output does not escape the rest.
