@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module of its name, imported when it is used."""
 
+import logging
 import os
 import sys
 import warnings
@@ -37,6 +38,9 @@ class _Commands(click.Group):
                     click.echo(f"Note: {message}", err=True)
 
             warnings.showwarning = show
+            if sys.stderr.isatty():  # a first run that waits for the compiler should say so
+                logging.getLogger("dichotome").addHandler(logging.StreamHandler())
+                logging.getLogger("dichotome").setLevel(logging.INFO)
             try:
                 return super().invoke(ctx)
             except DichotomeError as error:

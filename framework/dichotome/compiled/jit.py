@@ -1,20 +1,27 @@
 """Compiled copies of plain functions. The originals are left alone, and go on working without numba."""
 
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 
 from dichotome.compiled.intrinsics import INTRINSICS
-from dichotome.compiled.source import fingerprint, is_helper, names_in
+from dichotome.compiled.source import fingerprint, is_own, names_in
 
 
 def jit(function: Any) -> Any:
     """A numba dispatcher, cached on disk, for the function and every helper that it names."""
     dispatcher = Copier().copy(function, callable_from_python=True)
     cache_on_disk(dispatcher)
+    folder = dispatcher.stats.cache_path
+    if not folder or not any(Path(folder).glob(f"*{dispatcher.py_func.__qualname__}*")):
+        logging.getLogger("dichotome").info(
+            "Compiling %s. Later runs load it from the cache.", function.__name__
+        )
     return dispatcher
 
 
@@ -30,7 +37,7 @@ class Copier:
 
     def inner(self, value: Any, names: Sequence[str] = ()) -> Any:
         """What compiled code should see in place of the value, given the names that it mentions."""
-        if not is_helper(value):
+        if not is_own(value) or isinstance(value, type):
             return value
         if isinstance(value, ModuleType):
             return self._module(value, names)

@@ -5,6 +5,7 @@ import math
 import numbers
 import re
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import attrs
@@ -83,9 +84,12 @@ class Offer:
     @property
     def parameters(self) -> dict[str, Any]:
         """Every parameter, in order, with its value: as set, or else the default (`inspect.Parameter.empty`)."""
+        return self._defaults | dict(self.arguments)
+
+    @cached_property
+    def _defaults(self) -> dict[str, Any]:
         found = list(inspect.signature(self.function).parameters.values())[self.inputs :]
-        named = (p for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD))
-        return {p.name: self.arguments.get(p.name, p.default) for p in named}
+        return {p.name: p.default for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
     @property
     def spec(self) -> str:
@@ -114,8 +118,7 @@ class Offer:
                     f"The {self.kind} {self.name!r} has no parameter {name!r}.{did_you_mean(name, known)} "
                     + (f"It takes: {listing(known)}." if known else "It takes none.")
                 )
-        defaults = attrs.evolve(self, arguments={}).parameters if self.arguments else known
-        given = {name: self._checked(name, value, defaults[name]) for name, value in values.items()}
+        given = {name: self._checked(name, value, self._defaults[name]) for name, value in values.items()}
         arguments = {
             name: (dict(self.arguments) | given)[name] for name in known if name in {*given, *self.arguments}
         }

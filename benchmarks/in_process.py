@@ -1,0 +1,176 @@
+"""The races that run inside this process. Each starts from data in memory, unsorted and unencoded."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+from sklearn.tree import DecisionTreeClassifier
+
+import dichotome
+from benchmarks.peers import J48, Peer, Rpart
+from benchmarks.same_tree import SCIKIT_LEARN_NAMES, as_columns, compare_with_scikit_learn, synthetic
+from benchmarks.timing import Run, Runner, race, timed
+
+ROWS = 100_000
+
+
+def ours(table: object, threads: int = 1, **options: object) -> Runner:
+    return timed(lambda: dichotome.fit(table, threads=threads, **options), lambda tree: tree.n_leaves)
+
+
+def scikit_learn(features: object, labels: object, criterion: str = "information_gain") -> Runner:
+    model = DecisionTreeClassifier(criterion=SCIKIT_LEARN_NAMES[criterion], random_state=0)
+    return timed(lambda: model.fit(features, labels), lambda fitted: fitted.get_n_leaves())
+
+
+def ydf_cart(table: dict[str, np.ndarray]) -> Runner:
+    import ydf
+
+    learner = ydf.CartLearner(label="y", validation_ratio=0, min_examples=1, max_depth=-1, num_threads=1)
+    return timed(lambda: learner.train(table, verbose=0), lambda model: (model.num_nodes() + 1) // 2)
+
+
+def outside(peer: Peer, sample: dichotome.Sample, *options: str) -> Runner:
+    return lambda: Run(*peer.fit(sample, *options)[:2])
+
+
+def read(folder: Path, name: str) -> pd.DataFrame:
+    numeric = json.loads((folder / "columns.json").read_text())[name]["numeric"]
+    frame = pd.read_csv(folder / f"{name}.csv", dtype=str, keep_default_na=False, na_values=[""])
+    return frame.astype(dict.fromkeys(numeric, float))
+
+
+def one_hot(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Made before the clock starts, which favours scikit-learn."""
+    return pd.get_dummies(frame.iloc[:, :-1]).to_numpy(np.float32), pd.factorize(
+        frame.iloc[:, -1], sort=True
+    )[0]
+
+
+def full_depth(folder: Path, rounds: int) -> None:
+    unlimited = ("cp=0", "minsplit=2", "minbucket=1", "maxsurrogate=0")
+    with Rpart() as rpart:
+        for classes in (2, 7):
+            features, labels = synthetic(ROWS, classes)
+            table = as_columns(features, labels)
+            for criterion in SCIKIT_LEARN_NAMES:
+                compare_with_scikit_learn(features, labels, criterion)
+                by_entropy = criterion == "information_gain"
+                rivals = {
+                    "scikit-learn": (scikit_learn(features, labels, criterion), 6),
+                    "rpart": (
+                        outside(rpart, dichotome.prepare(table), *unlimited, *["information=1"] * by_entropy),
+                        2.5,
+                    ),
+                }
+                if by_entropy:  # YDF has no Gini
+                    rivals["YDF"] = ydf_cart(table), 2.5
+                race(
+                    f"Full depth, {classes} classes, {criterion}",
+                    ours(table, criterion=criterion),
+                    rivals,
+                    rounds,
+                )
+
+
+def threads(folder: Path, rounds: int) -> None:
+    for classes in (2, 7):
+        table = as_columns(*synthetic(ROWS, classes))
+        for criterion in SCIKIT_LEARN_NAMES:
+            trees = {dichotome.export(dichotome.fit(table, criterion=criterion, threads=n)) for n in (1, 2)}
+            assert len(trees) == 1, "two threads grew another tree"
+            rivals = {"our one thread": (ours(table, criterion=criterion), 1.5)}
+            race(
+                f"Two threads, {classes} classes, {criterion}",
+                ours(table, 2, criterion=criterion),
+                rivals,
+                3 * rounds,
+            )
+
+
+def tutorial(folder: Path, rounds: int) -> None:
+    dichotome.load_plugin(Path(__file__).parent.parent / "examples" / "tsallis.py")
+    for classes in (2, 7):
+        features, labels = synthetic(ROWS, classes)
+        table = as_columns(features, labels)
+        built_in = ours(table, criterion="tsallis:q=0.5")
+        built_in()
+        rivals = {
+            "scikit-learn's entropy": (scikit_learn(features, labels), 2),
+            "our built-in Tsallis": (built_in, 0.9),
+        }
+        race(
+            f"Tutorial's Tsallis, q = 0.5, {classes} classes",
+            ours(table, criterion="my_tsallis:q=0.5"),
+            rivals,
+            rounds,
+            0.05,
+        )
+
+
+def presets(folder: Path, rounds: int) -> None:
+    nursery, adult = read(folder, "nursery"), read(folder, "adult")
+    rivals = {"scikit-learn, one-hot": (scikit_learn(*one_hot(nursery)), 5)}
+    race("ID3 on nursery", ours(nursery), rivals, 10 * rounds, same_size=None)  # multiway against binary
+    sample = dichotome.prepare(adult)
+    with J48() as j48:
+        for _ in range(3):  # until Java has compiled it
+            j48.fit(sample)
+        c45 = timed(
+            lambda: dichotome.fit(adult, preset="c45", threads=1), lambda t: (t.flat.n_children == 0).sum()
+        )
+        race("`c45` on adult", c45, {"J48": (outside(j48, sample), 10)}, 2 * rounds, same_size=0)
+    with Rpart() as rpart:
+        rpart.fit(sample)
+        race(
+            "`cart` on adult",
+            ours(adult, preset="cart"),
+            {"rpart": (outside(rpart, sample), 1.5)},
+            2 * rounds,
+            0,
+        )
+
+
+def prediction(folder: Path, rounds: int) -> None:
+    features, labels = synthetic(ROWS + 1_000_000, 2)
+    tree = dichotome.fit(as_columns(features[:ROWS], labels[:ROWS]))
+    model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features[:ROWS], labels[:ROWS])
+    rivals = {
+        "scikit-learn": (timed(lambda: model.predict(features[ROWS:]), lambda _: model.get_n_leaves()), 1.5)
+    }
+    race(
+        "Predict 1,000,000 rows",
+        timed(lambda: tree.predict(features[ROWS:]), lambda _: tree.n_leaves),
+        rivals,
+        3 * rounds,
+    )
+
+
+def metrics(folder: Path, rounds: int) -> None:
+    for classes in (2, 7):
+        truth, predicted = np.random.default_rng(0).integers(0, classes, (2, 1_000_000))
+        report = timed(lambda t=truth, p=predicted: dichotome.confusion_matrix(t, p).report().to_dict())
+        rivals = {
+            "scikit-learn's matrix alone": (timed(lambda t=truth, p=predicted: confusion_matrix(t, p)), 5)
+        }
+        race(f"Matrix and all metrics, 1,000,000 labels, {classes} classes", report, rivals, 5 * rounds)
+
+
+def cross_validation(folder: Path, rounds: int) -> None:
+    model = DecisionTreeClassifier(criterion="entropy", random_state=0)
+    folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=10, random_state=0)
+    for name in ("diabetes", "credit-g"):
+        frame = read(folder, name)
+        rivals = {
+            "`cross_val_score`": (
+                timed(lambda data=one_hot(frame): cross_val_score(model, *data, cv=folds)),
+                4,
+            )
+        }  # noqa: B008
+        validation = timed(
+            lambda frame=frame: dichotome.cross_validate(frame, folds=10, repeats=10, threads=1)
+        )
+        race(f"10 x 10 folds on {name}", validation, rivals, 3 * rounds)
