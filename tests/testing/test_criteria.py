@@ -187,3 +187,10 @@ def test_the_pytest_helper_fails_with_the_counter_example():
 def test_a_name_in_place_of_a_record_says_what_to_pass():
     with pytest.raises(OptionError, match="find"):
         examine("gini")
+
+
+def test_a_false_claim_is_refuted_without_compiling():
+    renyi = find(Criterion, "renyi:a=2")
+    report = examine(Criterion("mine", lambda counts: renyi(counts), "non_negative"), effort=1000)
+    assert report.notes[0].startswith("It did not compile")
+    assert list(report.failures) == ["non_negative"]

@@ -25,7 +25,7 @@ PROPERTIES = {
     "boundary_cuts": "No cut inside a run of one class beats both ends of the run.",
     "ordered_subsets": "With two classes, a best subset is a prefix of the categories by class share.",
 }
-"""What a criterion may declare. The engine relies on `convex` alone, to skip cuts that cannot win."""
+"""What a criterion may declare. The engine skips splits on the strength of `convex` and `ordered_subsets`."""
 
 Properties: TypeAlias = Iterable[str] | Callable[..., Iterable[str]]
 

@@ -29,15 +29,17 @@ def examine_criterion(criterion: Criterion, claims: Iterable[str], effort: int, 
     score = Scorer(criterion)
     branches = range(2, min(criterion.max_branches or _MOST_BRANCHES, _MOST_BRANCHES) + 1)
     own = _tables(branches, criterion.max_classes, effort, seed)
+    # Plain Python can take a millisecond a table, so then only the claims get all of them.
+    step = 1 if score.compiled else 10
 
     properties = []
     for name, how in PROPERTY_TESTS.items():
-        classes, count = how.classes or criterion.max_classes, math.ceil(effort * how.effort)
+        classes, count = how.classes or criterion.max_classes, effort * how.effort
         tables = _tables(how.rows, classes, count, seed) if how.rows else own
         law = Law(name, PROPERTIES[name], partial(how.test, score))
-        properties.append(law.try_on(tables, shrink=name in claimed))
+        properties.append(law.try_on(tables) if name in claimed else law.try_on(tables[::step], shrink=False))
     # These come last, so that they also see the tables that the other laws derived and got no score for.
-    trials = [*own, *score.unscorable[:effort]]
+    trials = [*own[::step], *score.unscorable[: effort // step]]
     duties = [law.try_on(trials) for law in _duties(score)]
 
     notes = [_compiling(score)]
@@ -144,7 +146,10 @@ def _compiling(score: Scorer) -> str:
 def _undeclared(results: list[Result]) -> Iterator[str]:
     if holding := [result.name for result in results if result.status == "ok"]:
         yield f"Not declared, but seems to hold: {listing(holding)}."
-    if "convex" in holding:
-        yield "Declaring convex speeds up the search. Prove it first: a false claim gives wrong trees."
+    if shortcuts := [name for name in ("convex", "ordered_subsets") if name in holding]:
+        yield (
+            f"Declaring {' and '.join(shortcuts)} would speed up the search. "
+            "Prove a claim first: a false one gives wrong trees."
+        )
     if broken := [result.name for result in results if result.counter_example]:
         yield f"Not declared, and does not hold: {listing(broken)}. Claim one to see its counter-example."

@@ -117,7 +117,7 @@ class Property:
     rows: range | None = None
     """The rows that the test builds two-way splits from. None: it takes the criterion's own tables."""
     classes: int | None = None
-    effort: float = 1
+    effort: int = 1
     """Its number of tables, as a multiple of the usual."""
 
 
@@ -128,8 +128,8 @@ PROPERTY_TESTS = {
     "ignores_empty_branches": Property(_ignores_empty_branches),
     "ignores_empty_classes": Property(_ignores_empty_classes),
     "merging_never_gains": Property(_merging_never_gains),
-    # The engine acts on this claim, so it gets the hardest look.
+    # A false claim gives wrong trees, and may show on one table in thousands.
     "convex": Property(_convex, range(4, 5), effort=4),
     "boundary_cuts": Property(_boundary_cuts, range(3, 4)),
-    "ordered_subsets": Property(_ordered_subsets, range(3, 6), classes=2, effort=0.5),
+    "ordered_subsets": Property(_ordered_subsets, range(3, 6), classes=2),
 }

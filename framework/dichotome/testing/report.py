@@ -1,7 +1,7 @@
 """What a check found, and how it is printed."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import attrs
@@ -53,8 +53,8 @@ class Result:
 class Report:
     title: str
     seed: int
-    results: tuple[Result, ...] = attrs.field(converter=tuple)
-    notes: tuple[str, ...] = attrs.field(default=(), converter=tuple)
+    results: Sequence[Result]
+    notes: Sequence[str] = ()
     """Findings that are no fault."""
 
     @property

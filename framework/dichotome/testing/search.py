@@ -1,6 +1,6 @@
 """The search for a small table that breaks a law.
 
-Hypothesis would spend a hundred times longer drawing a table than a compiled criterion spends scoring it,
+Hypothesis would spend far longer drawing a table than a compiled criterion spends scoring it,
 and the faults worth finding show on one table in thousands.
 """
 

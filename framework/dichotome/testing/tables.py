@@ -50,4 +50,5 @@ def random_matrix(random: Random, most_classes: int, *, fractional: bool = True)
     """The counts of a confusion matrix, from a classifier that may be good, bad or nearly perfect."""
     classes = random.randint(2, most_classes)
     counts = random_table(random, classes, classes, fractional=fractional)
-    return counts + np.diag(counts.sum(axis=1)) * random.choice((0, 0, 1, 20))
+    counts += np.diag(counts.sum(axis=1)) * random.choice((0, 0, 1, 20))
+    return counts
