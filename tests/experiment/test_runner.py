@@ -269,7 +269,15 @@ def test_one_test_set_is_judged_by_mcnemars_test(tmp_path):
     assert pair.p == pytest.approx(0.038574, abs=1e-6)
 
 
+def test_a_report_never_replaces_a_file_of_the_users_own(tmp_path):
+    (tmp_path / "manifest.json").write_text("{}")
+    with pytest.raises(dichotome.FileError, match=r"your file manifest\.json"):
+        run_small(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["manifest.json"]
+
+
 def test_a_report_never_replaces_an_input(tmp_path):
+    run_small(tmp_path)
     before = write_csv(tmp_path / "results.csv", noisy()).read_bytes()
     result = run("experiment", write_study(tmp_path, datasets='["results.csv"]'), "-o", tmp_path)
     assert (result.exit_code, (tmp_path / "results.csv").read_bytes()) == (2, before)

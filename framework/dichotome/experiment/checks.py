@@ -61,7 +61,9 @@ def _is_number(value: object) -> bool:
 def whole(least: int, most: int) -> Kind:
     return Kind(
         f"a whole number from {least} to {most:,}",
-        lambda value: _is_number(value) and isinstance(value, numbers.Integral) and least <= value <= most,
+        lambda value: (
+            _is_number(value) and isinstance(value, numbers.Integral) and least <= int(value) <= most
+        ),
     )
 
 

@@ -103,8 +103,8 @@ def _is_columns(entry: Mapping[str, Any]) -> bool:
 def _load(study: Study, name: str, keys: dict[str, Any]) -> Dataset:
     files: dict[Path, str] = {}
 
-    def located(path: Any) -> Path:
-        path = study.locate(path)
+    def located(given: Any) -> Path:
+        path = study.locate(given)
         files[path] = hashlib.sha256(read_file(path)).hexdigest()
         return path
 

@@ -8,8 +8,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dichotome.compiled.source import fingerprint
 from dichotome.contracts.offer import Offer
 from dichotome.registry import registry
@@ -28,7 +26,7 @@ def digest(*parts: Any) -> str:
 
 
 def _bytes_digest(value: Any) -> str:
-    return hashlib.sha256(value if isinstance(value, bytes) else np.ascontiguousarray(value)).hexdigest()
+    return hashlib.sha256(value if isinstance(value, bytes) else value.tobytes()).hexdigest()
 
 
 def sample_digest(sample: Sample) -> str:

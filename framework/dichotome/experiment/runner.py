@@ -7,7 +7,7 @@ from pathlib import Path
 from dichotome.errors import notify, plural
 from dichotome.experiment import checks
 from dichotome.experiment.plan import Job, Plan, make_plan
-from dichotome.experiment.report.files import refuse_own_inputs, write_study
+from dichotome.experiment.report.files import check_folder, write_study
 from dichotome.experiment.results import Results
 from dichotome.experiment.store import Outcome, Place, Store, open_store
 from dichotome.experiment.study import Study, load_study
@@ -34,7 +34,7 @@ def run_study(
     if jobs is not None:
         checks.whole(1, 4096).check("jobs", jobs)
     plan, folder = make_plan(study if isinstance(study, Study) else load_study(study)), Path(output)
-    refuse_own_inputs(folder, plan.inputs)
+    check_folder(folder, plan.inputs)
     with open_store(folder) as store:
         outcomes = _reusable(plan, store)
         reused = sum(job.key in outcomes for job in plan.jobs if job.place.tie_seed is None)

@@ -168,8 +168,10 @@ class Comparison:
             return None
         record = statistics.wins_ties_losses(*(scores.correct[dataset, name] for name in (first, second)))
         rows = statistics.mcnemar(record[0], record[2])
+        common = self._common(first, second, one, other, lean=record[0] - record[2])
+        common["record"] = record
         return Pair(
-            **self._common(first, second, one, other, lean=record[0] - record[2]) | {"record": record},
+            **common,
             dataset=dataset,
             test="mcnemar",
             statistic=rows.chi2,

@@ -17,6 +17,10 @@ def gap_text(scores: Scores, gap: float, sign: str = "") -> str:
     return f"{round(gap, decimals) + 0.0:{sign},.{decimals}f}"
 
 
+def rope_text(scores: Scores, rope: float) -> str:
+    return f"{100 * rope:g}%" if scores.relative else f"{rope:g}"
+
+
 def p_text(p: float) -> str:
     """Never rounded across a usual level: 0.04996 does not become 0.05."""
     if p < 0.0001:

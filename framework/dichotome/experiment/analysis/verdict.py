@@ -6,7 +6,7 @@ import numpy as np
 
 from dichotome.errors import listing, plural
 from dichotome.experiment.analysis.comparison import Comparison, Pair
-from dichotome.experiment.analysis.numbers import gap_text, p_phrase
+from dichotome.experiment.analysis.numbers import gap_text, p_phrase, rope_text
 
 TESTS = {
     "wilcoxon": "Wilcoxon's signed-rank test",
@@ -101,7 +101,7 @@ def _equivalence(c: Comparison) -> Iterator[str]:
     close = [pair for pair in c.pairs if pair.odds and pair.odds.equivalent >= _SURE]
     if not close or 1 < len(c.datasets) < _FEWEST_DATASETS_FOR_ODDS:
         return
-    rope = f"{c.rope:.0%}" if c.scores.relative else f"{c.rope:g}"
+    rope = rope_text(c.scores, c.rope)
     if len(close) == len(c.pairs) > 1:
         which = f"all {len(close)} pairs are"
     elif len(close) > _MOST_LISTED:

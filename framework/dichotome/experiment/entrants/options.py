@@ -79,7 +79,7 @@ def _untuned(options: dict[str, Any], seed: int) -> Entrant:
             f'{error} A parameter is written as in criterion = "tsallis:q=2" or grid.criterion.q = [1, 2].'
         ) from error
     # The cores are shared out between runs, not within one.
-    learner = configure(**{"seed": seed, "threads": 1} | options)
+    learner = configure(options.pop("preset", None), **{"seed": seed, "threads": 1} | options)
     for key, value in dotted.items():
         part, _, parameter = key.partition(".")
         if part == "criterion":

@@ -4,6 +4,7 @@ import base64
 import itertools
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import attrs
 import numpy as np
@@ -101,15 +102,13 @@ def critical_difference_diagram(c: Comparison) -> Figure:
             on_left = place < half
             x, y = 1 - reach if on_left else span + reach, first_label + 0.24 * min(place, count - 1 - place)
             ax.plot([rank, rank, x], [0, y, y], color=MUTED, linewidth=0.9)
-            side = {"xytext": (-4, 0), "ha": "right"} if on_left else {"xytext": (4, 0), "ha": "left"}
-            ax.annotate(
+            ax.text(
+                x - reach if on_left else x + reach,
+                y,
                 label,
-                (x, y),
-                textcoords="offset points",
+                ha="right" if on_left else "left",
                 va="center",
                 color=INK,
-                annotation_clip=False,
-                **side,
             )
         for level, (start, end) in enumerate(bars):
             y = 0.14 + 0.1 * level
@@ -131,7 +130,7 @@ def size_plot(scores: Comparison, sizes: Comparison) -> Figure:
     rows, legend = -(-len(panels) // columns), 0.7 + 0.085 * max(len(_label(name)) for name in learners)
     side = 4.2 if len(panels) == 1 else 2.8 if columns == 2 else 2.3
     looks = zip(itertools.cycle(PALETTE[:6]), itertools.cycle(_MARKERS[:5]), strict=False)
-    styles = [
+    styles: list[dict[str, Any]] = [
         {"color": colour, "marker": marker} for colour, marker in itertools.islice(looks, len(learners))
     ]
     with house_style():

@@ -26,19 +26,22 @@ Files: TypeAlias = Iterable[tuple[str, str | bytes]]
 
 PAGE, MANIFEST = "report.html", "manifest.json"
 
-_REPORT = (
-    r"report\.(html|md)|tables\.tex|manifest\.json|(critical-difference-[^/]+|[^/]+-against-size)\.(svg|pdf)"
+_WRITTEN = (
+    r"report\.(html|md)|tables\.tex|manifest\.json|(results|confusion)\.csv|folds/[^/]+\.txt"
+    r"|(critical-difference-[^/]+|[^/]+-against-size)\.(svg|pdf)|trees(/[^./][^/]*){2}/\d+-\d+\.json"
 )
-_STUDY = rf"{_REPORT}|results\.csv|confusion\.csv|folds/[^/]+\.txt|trees/[^./][^/]*/[^./][^/]*/\d+-\d+\.json"
+"""Every name that a report can write, and so the only ones that it will ever remove."""
 
 
-def refuse_own_inputs(folder: Path, inputs: Iterable[Path]) -> None:
-    for path in inputs:
-        inside = path.resolve().is_relative_to(folder.resolve())
-        if inside and re.fullmatch(_STUDY, path.resolve().relative_to(folder.resolve()).as_posix()):
-            raise FileError(
-                f"{path} is an input, and a report in {folder} could replace it. Choose another folder."
-            )
+def check_folder(folder: Path, inputs: Iterable[Path] = ()) -> None:
+    """Stop before a report replaces one of its inputs, or any file that is not part of an earlier report."""
+    own, read = _listed(folder / MANIFEST), {path.resolve() for path in inputs}
+    studied = (folder / STORE_NAME).exists()
+    for path in chain(folder.glob("*"), folder.glob("folds/*"), folder.glob("trees/*/*/*")):
+        name = path.relative_to(folder).as_posix()
+        earlier = studied or name in own or (name == MANIFEST and bool(own))
+        if re.fullmatch(_WRITTEN, name) and (path.resolve() in read or not earlier):
+            raise FileError(f"A report in {folder} could replace your file {name}. Choose another folder.")
 
 
 def write_study(folder: Path, results: Results, trees: Iterable[tuple[Place, str]]) -> None:
@@ -70,6 +73,7 @@ def write_report(
         raise FileError(
             f"{folder} holds a study's own report, which this would replace. Choose another folder."
         )
+    check_folder(folder)
     manifest["tests"] = {
         c.scores.measure: {"control": c.control, "alpha": c.alpha, "rope": c.rope} for c in comparisons
     }
@@ -116,7 +120,7 @@ def _write(folder: Path, files: Files, manifest: Mapping[str, Any]) -> None:
 
 def _listed(manifest: Path) -> set[str]:
     try:
-        return {name for name in json.loads(manifest.read_bytes())["files"] if re.fullmatch(_STUDY, name)}
+        return {name for name in json.loads(manifest.read_bytes())["files"] if re.fullmatch(_WRITTEN, name)}
     except (OSError, ValueError, LookupError, TypeError):
         return set()
 

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from dichotome.experiment.analysis.comparison import Comparison, Pair
-from dichotome.experiment.analysis.numbers import gap_text, p_text, score_text
+from dichotome.experiment.analysis.numbers import gap_text, p_text, rope_text, score_text
 from dichotome.experiment.analysis.verdict import TESTS, UNITS
 from dichotome.experiment.statistics.rounding import rounded
 
@@ -133,7 +133,7 @@ def _pairs_grid(c: Comparison, pairs: Sequence[Pair]) -> Grid | None:
     cells = [({"Dataset": str(pair.dataset)} if several else {}) | _pair_cells(c, pair) for pair in pairs]
     header = list(dict.fromkeys(name for row in cells for name in row))
     tests = dict.fromkeys(pair.test for pair in pairs)
-    rope = f"{c.rope:.0%}" if c.scores.relative else f"{c.rope:g}"
+    rope = rope_text(c.scores, c.rope)
     caption = (
         f"A against B in {c.scores.measure}, by {' or '.join(TESTS[test] for test in tests)}. "
         f"W/T/L counts A's wins, ties and losses by {' or '.join(UNITS[test] for test in tests)}."
