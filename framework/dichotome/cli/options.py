@@ -13,7 +13,7 @@ from dichotome.errors import FileError, OptionError
 from dichotome.grow.settings import MISSING_RULES, SELECTIONS, SPLITS, TIES
 from dichotome.model.learner import OPTIONS, configure
 from dichotome.model.prepare import prepare
-from dichotome.registry import load_plugin
+from dichotome.registry import load_plugin, registry
 
 Command = Callable[..., Any]
 
@@ -37,12 +37,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print strict
 
 
 def refuse_overwrite(output: str | None, *inputs: str) -> None:
-    """Stop before an output replaces one of the command's own inputs."""
-    if (
-        output
-        and Path(output).is_file()
-        and any(Path(p).is_file() and Path(p).samefile(output) for p in inputs)
-    ):
+    """Stop before an output replaces one of the command's own inputs, plugin files included."""
+    existing = [Path(path) for path in (*inputs, *registry().sources) if Path(path).is_file()]
+    if output and Path(output).is_file() and any(path.samefile(output) for path in existing):
         raise FileError(
             f"{output} is also an input, and writing to it would destroy it. Choose another name."
         )

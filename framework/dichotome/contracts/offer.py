@@ -18,7 +18,7 @@ def check_name(record: object, field: object, name: str) -> None:
         raise PluginError(f"{name!r} cannot be a name. Use letters, digits, '_', '.', '+' and '-'.")
 
 
-def _check_callable(record: "Offer", field: object, function: object) -> None:
+def _check_callable(record: "Offer", field: object, function: Any) -> None:
     if not callable(function):
         raise PluginError(f"The {record.kind} {record.name!r} needs a function, but was given {function!r}.")
 

@@ -8,6 +8,7 @@ import attrs
 from dichotome.contracts.offer import Offer
 from dichotome.errors import PluginError
 from dichotome.tree import Tree
+from dichotome.tree.nodes import as_tuple
 
 __all__ = ["Serializer"]
 
@@ -21,7 +22,7 @@ class Serializer(Offer):
 
     kind: ClassVar[str] = "serializer"
 
-    suffixes: tuple[str, ...] = attrs.field(default=(), converter=tuple, kw_only=True)
+    suffixes: tuple[str, ...] = attrs.field(default=(), converter=as_tuple, kw_only=True)
     """File endings that choose this serializer, such as '.json'."""
     load: Callable[[bytes], Tree] | None = attrs.field(default=None, kw_only=True)
     """The inverse, for a format that holds the whole tree. It raises FormatError for a damaged file."""

@@ -170,7 +170,7 @@ class Grower:
             self.scorer.meter.seconds += time.perf_counter() - started
         n_nodes, n_tests, n_routes = out.used[[N_NODES, N_TESTS, N_ROUTES]].tolist()
         parts = (out.nodes[:n_nodes], out.counts[:n_nodes], out.tests[:n_tests], out.routes[:n_routes])
-        self.batches.append(Batch(*(part.copy() for part in parts)))
+        self.batches.append(Batch._make(part.copy() for part in parts))
         out.used[FIRST_ID] += n_nodes
         out.used[N_NODES] = out.used[N_TESTS] = out.used[N_ROUTES] = 0
 
@@ -193,7 +193,7 @@ class Grower:
 
     def release(self) -> None:
         """Free the rows of a grower that has finished."""
-        self.nodes = Nodes(*(array[:0].copy() for array in self.nodes))
+        self.nodes = Nodes._make(array[:0].copy() for array in self.nodes)
 
     def _make_room(self) -> None:
         """Lengthen the lists if the next node's blended rows would not fit."""

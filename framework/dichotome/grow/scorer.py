@@ -129,7 +129,7 @@ def compile_criterion(criterion: Criterion) -> Callable[[Counts], float]:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, float | np.floating) or (
-        isinstance(value, int | np.integer) and abs(value) < 2**53
+        isinstance(value, int | np.integer) and abs(int(value)) < 2**53
     )
 
 
@@ -182,7 +182,11 @@ def _reason(error: Exception) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     cause = lines[0] if lines else type(error).__name__
-    if cause.startswith("No implementation of function") and len(lines) > 1:
+    if "yield in a closure" in cause:
+        cause = (
+            "It does not support generator expressions; write sum([... for ...]) with the brackets, or a loop"
+        )
+    elif cause.startswith("No implementation of function") and len(lines) > 1:
         cause = "It does not support " + lines[1].removeprefix(">>> ")
     place = re.search(r'File "(?:.*[/\\])?([^"<][^"]*)", line (\d+)', text)
     return cause[:200].rstrip(".:") + (f" ({place[1]}, line {place[2]})." if place else ".")

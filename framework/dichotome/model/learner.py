@@ -141,9 +141,9 @@ def configure(preset: str | Preset | None = None, **options: Any) -> Learner:
                 f"There is no option {name!r}.{did_you_mean(name, OPTIONS)} Options: {listing(OPTIONS)}."
             )
     given = {name: value for name, value in options.items() if value is not None or name in _NONE_MEANS_OFF}
-    chosen = {"criterion": DEFAULT_CRITERION} | record.options | given
+    chosen: dict[str, Any] = {"criterion": DEFAULT_CRITERION} | record.options | given
     pruner, class_weight = chosen.pop("pruner", None), chosen.pop("class_weight", None)
-    settings = Settings(**chosen | {"criterion": find(Criterion, chosen["criterion"])})
+    settings = Settings(criterion=find(Criterion, chosen.pop("criterion")), **chosen)
     if "min_split" not in given and settings.min_split and record.options.get("min_leaf"):
         # Otherwise the preset's min_split would silently undo a smaller min_leaf.
         scaled = settings.min_split * settings.min_leaf // record.options["min_leaf"]

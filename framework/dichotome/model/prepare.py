@@ -7,7 +7,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from dichotome.arrays import Floats, Ints
+from dichotome.arrays import Array, Floats, Ints
 from dichotome.errors import DataError, listing, notify, plural
 from dichotome.grow.entries import MAX_CLASSES, MAX_ROWS
 from dichotome.sample import Sample
@@ -112,7 +112,7 @@ def row_weights(given: Any, size: int) -> Floats:
     return weights
 
 
-def _distinct(column: Column) -> tuple[Floats, int]:
+def _distinct(column: Column) -> tuple[Array, int]:
     """The column's distinct known values, and the number of rows that have one."""
     known = column.values[~column.missing]
     return (np.flatnonzero(np.bincount(known)) if column.nominal else np.unique(known)), len(known)

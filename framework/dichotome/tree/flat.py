@@ -118,11 +118,9 @@ def flatten(nodes: Sequence[Node], features: Sequence[Feature]) -> FlatTree:
     first_child, n_children, first_test, n_tests, on_missing = _columns(per_node, 5)
     kinds, feature, first_route, n_routes = _columns(per_test, 4)
     key, branch = _columns(routes, 2)
-    return FlatTree(
-        np.array([node.counts for node in nodes], dtype=np.float64),
-        *(first_child, n_children, first_test, n_tests, on_missing, np.array(children, dtype=np.int64)),
-        *(kinds, feature, np.array(thresholds, dtype=np.float64), first_route, n_routes, key, branch),
-    )
+    counts = np.array([node.counts for node in nodes], dtype=np.float64)
+    links = (first_child, n_children, first_test, n_tests, on_missing, np.array(children, dtype=np.int64))
+    return FlatTree(counts, *links, kinds, feature, np.array(thresholds), first_route, n_routes, key, branch)
 
 
 def _columns(rows: list[tuple[int, ...]], width: int) -> list[Ints]:

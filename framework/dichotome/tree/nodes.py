@@ -1,11 +1,16 @@
 """A tree's nodes as records, for code that reads or writes trees. They mirror the JSON format."""
 
 from collections.abc import Iterable
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import attrs
 
 MissingRule: TypeAlias = Literal["stop", "blend", "default"]
+
+
+def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
+    """`tuple`, with a signature that a type checker can follow through attrs."""
+    return tuple(items)
 
 
 def _groups(groups: Iterable[Iterable[str]]) -> tuple[tuple[str, ...], ...]:
@@ -29,7 +34,7 @@ class Multiway:
     """One branch for each listed category."""
 
     feature: int
-    categories: tuple[str, ...] = attrs.field(converter=tuple)
+    categories: tuple[str, ...] = attrs.field(converter=as_tuple)
 
     @property
     def groups(self) -> tuple[tuple[str, ...], ...]:
@@ -60,7 +65,7 @@ class Surrogate:
     """A stand-in split: a row that takes its branch `b` takes the node's branch `branches[b]`."""
 
     split: Split
-    branches: tuple[int, ...] = attrs.field(converter=tuple)
+    branches: tuple[int, ...] = attrs.field(converter=as_tuple)
 
 
 @attrs.frozen
@@ -72,9 +77,9 @@ class Node:
     takes `default_branch`, and `blend` takes every branch, each by its share of the children's weight.
     """
 
-    counts: tuple[float, ...] = attrs.field(converter=tuple)
+    counts: tuple[float, ...] = attrs.field(converter=as_tuple)
     split: Split | None = None
-    children: tuple[int, ...] = attrs.field(default=(), converter=tuple)
-    surrogates: tuple[Surrogate, ...] = attrs.field(default=(), converter=tuple)
+    children: tuple[int, ...] = attrs.field(default=(), converter=as_tuple)
+    surrogates: tuple[Surrogate, ...] = attrs.field(default=(), converter=as_tuple)
     on_missing: MissingRule = "stop"
     default_branch: int | None = None
