@@ -101,6 +101,7 @@ def test_layouts(read, content, options, columns):
         ("a,b,a \n1,2,3\n", "line 1: columns 1 and 3 are both called 'a'"),
         ('a,b\n1,"x\n2,y\n', "line 2 has a cell that opens with a quote"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "line 1 looks like data.*--header 0"),
+        ('""\nx\n', "line 1 names no column"),
         (bytes(range(256)), "not plain text"),
         ("a," * 50_000 + "b\n1\n", "limits are .* 50,000 columns"),
         ("a," * 40_000 + "b\n" + "1\n" * 6000, "limits are 200,000,000 cells"),

@@ -32,6 +32,7 @@ def table(*cells, separator="\t"):
         (["7%", "57.1%"], [0.07, 0.571], "numbers in '%'"),
         (["36 months", "60 months"] * 2, ["36 months", "60 months"] * 2, ""),
         (["1.5 kg", "200 g"], ["1.5 kg", "200 g"], "not all in one unit"),
+        (["0", "none", "none"], ["0", "none", "none"], "text such as 'none'"),
         (["007", "012"], [7, 12], "'007' may be a code"),
         (["9007199254740993", "9007199254740992"], [2**53 + 1, 2**53], "too many digits"),
         (["2", "3", "4", "5more"], ["2", "3", "4", "5more"], ""),
@@ -79,6 +80,7 @@ def test_options_settle_the_matter(read, notices, cells, options, values):
         (["1", "2"] * 20 + ["l"], "line 42, column 'x': 'l' is not a number"),
         (["1.5", "<0.5", "2.5", "<0.5"], "line 3, column 'x': '<0.5'"),
         (["1.5", "-", "-", "-", "2.5"], "pass --na - if it means missing"),
+        (["85", "64", "70", ">90"], "line 5, column 'x': '>90'"),
         (["1.5", "10²", "2"], "'10²' is not a number"),
         (["1,5", "2.5", "3,5"], "line 3, column 'x': '2.5' lacks the decimal mark"),
         (["12", "1,234"], "line 3, column 'x': '1,234' could be 1234 or 1.234"),
@@ -91,6 +93,11 @@ def test_a_doubtful_number_is_refused(read, cells, message):
         read(table(*cells, separator=";"))
 
 
+def test_numbers_with_the_other_decimal_mark_do_not_silently_become_categories(read, notices):
+    assert read("a;b\n1,5;2.5\n", decimal="comma") == {"a": [1.5], "b": ["2.5"]}
+    assert "column 'b': its numbers" in notices()
+
+
 def test_other_columns_show_the_decimal_mark(read):
     assert read("a;b\n1,5;3.750\n")["b"] == [3750]
     assert read("a;b\n1,5;3,750\n")["b"] == [3.75]
@@ -100,13 +107,18 @@ def test_other_columns_show_the_decimal_mark(read):
 def test_a_marker_that_the_numeric_columns_use_is_missing_in_text_too(read, notices):
     content = "size,land\nNA,EU\n2,NA\n3,None\n"
     assert read(content)["land"] == ["EU", None, "None"]
-    assert "column 'land': 'NA' is missing" in notices()
+    assert "read 'NA' as missing in land" in notices()
     assert read(content, not_na="NA") == {"size": [None, 2, 3], "land": ["EU", "NA", "None"]}
 
 
 @pytest.mark.parametrize(
     ("labels", "classes"),
-    [(["0", "7.0"], (0, 7)), (["01", "02"], ("01", "02")), (["TRUE", "FALSE"], ("FALSE", "TRUE"))],
+    [
+        (["0", "7.0"], (0, 7)),
+        (["+1", "-1"], (-1, 1)),
+        (["01", "02"], ("01", "02")),
+        (["TRUE", "FALSE"], ("FALSE", "TRUE")),
+    ],
 )
 def test_classes_keep_their_type(write, labels, classes):
     tree = fit(read_table(write(f"x,y\nu,{labels[0]}\nv,{labels[1]}\n")))

@@ -52,7 +52,7 @@ def _fold(counts: dict[str, int]) -> tuple[dict[str, str], list[str]]:
     styles: Counter[int] = Counter()
     for text, count in counts.items():
         styles[_style(text)] += count
-    chosen = {}
+    chosen: dict[str, str] = {}
     for group in _groups(alike, word_key):
         # The column's usual style of capitals wins, then the commonest spelling; row order never matters.
         best = min(group, key=lambda t: (-styles[_style(t)], -counts[t], _style(t), len(t), t))

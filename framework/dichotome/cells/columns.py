@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Collection
 
 import attrs
@@ -10,14 +11,12 @@ import polars as pl
 
 from dichotome.cells.categories import are_dates, text_column
 from dichotome.cells.layout import Body
-from dichotome.cells.numbers import Reading, mixed_units, read_amounts, read_numbers
+from dichotome.cells.mixed import are_labels, plainly_text, probably_codes
+from dichotome.cells.numbers import Reading, look_numeric, read_amounts, read_numbers
 from dichotome.errors import DataError, listing, notify, plural
 from dichotome.table import Column
 from dichotome.table.labels import EXACT_INTEGERS, text_type
 from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, PADDING
-
-_FEW_VALUES = 12
-_OPEN_ENDED = re.compile(r"\d* ?(or )?(more|less|plus|\+)|([<>]=?|[≤≥]|over|under) ?\d+", re.IGNORECASE)
 
 
 @attrs.frozen(kw_only=True)
@@ -66,6 +65,7 @@ class _Typist:
         self.marks = {survey.reading.mark for survey in numeric} - {""}
         self.markers = frozenset().union(*(survey.markers for survey in numeric)) - wishes.not_na
         self.with_commas: list[str] = []
+        self.with_marker: dict[str, list[str]] = defaultdict(list)
 
     def columns(self) -> list[Column]:
         names, together = self.body.names, self.wishes.together
@@ -79,6 +79,11 @@ class _Typist:
             notify(
                 f"{self.body.source}: read the comma as the decimal mark in {listing(self.with_commas, 5)}. "
                 "To change that, pass --decimal point."
+            )
+        for marker, affected in sorted(self.with_marker.items()):
+            notify(
+                f"{self.body.source}: read {marker!r} as missing in {listing(affected, 5)}, as in the "
+                f"numeric columns. To make it a category, pass --not-na {marker}."
             )
         return [columns[j] for j in range(len(names))]
 
@@ -96,7 +101,7 @@ class _Typist:
         words, found = rest.filter(~absent), frozenset(rest.filter(absent).unique()) - self.missing
         if len(words) and not reading.numbers.count() and position not in self.wishes.nominal:
             amounts = read_amounts(known, words, mark)
-            if amounts and (position in self.wishes.numeric or not _are_labels(amounts.numbers)):
+            if amounts and (position in self.wishes.numeric or not are_labels(amounts.numbers)):
                 reading, words = amounts, words.clear()
         return _Survey(position, cells, reading, words, found)
 
@@ -114,23 +119,18 @@ class _Typist:
         column = self._text(survey)
         texts = column.categories if guessed and column.categories else ()
         sample = texts[:: len(texts) // 100 + 1]
-        if mixed_units(sample):
-            self._note(j, "its amounts are not all in one unit, so they are read as categories.")
         if are_dates(sample):
-            self._note(
-                j, "dates are read as categories. To split on time, add the year or month as a number."
-            )
+            self._note(j, "dates are read as categories. To split on time, add the year as a number.")
+        elif look_numeric(sample):
+            self._note(j, "its numbers are not all in one unit and notation, so they are read as categories.")
         return column
 
     def _text(self, survey: _Survey) -> Column:
         j, markers = survey.position, survey.markers & self.markers
-        column, notes = text_column(
-            self.body.names[j], survey.cells, self.missing | markers, self.wishes.keep_case
-        )
-        for marker in sorted(markers):
-            notes.append(
-                f"{marker!r} is missing, as in the numeric columns. To keep it, pass --not-na {marker}."
-            )
+        name = self.body.names[j]
+        column, notes = text_column(name, survey.cells, self.missing | markers, self.wishes.keep_case)
+        for marker in markers if j not in self.wishes.unused else ():
+            self.with_marker[marker].append(name)
         for note in notes:
             self._note(j, note)
         return column
@@ -173,8 +173,7 @@ class _Typist:
             else:
                 raise DataError(
                     f"{self._place(j, row)}: {cell!r} could be {numbers[row]:g} or "
-                    f"{reading.with_comma[row]:g}. "
-                    "Name the decimal mark: pass --decimal point or --decimal comma."
+                    f"{reading.with_comma[row]:g}. Name the mark: pass --decimal point or --decimal comma."
                 )
             numbers = reading.with_comma if mark == "," else numbers
             if mark not in cell or not (self.marks or separator == ","):
@@ -188,11 +187,9 @@ class _Typist:
         j, words, numbers = survey.position, survey.words, survey.reading.numbers.drop_nulls()
         if j in self.wishes.numeric:
             problem, option = "but the tree needs one", ""
-        elif numbers.is_empty() or _mostly_words(numbers, words):
+        elif plainly_text(numbers, words):
             return
-        elif _are_small_counts(numbers) and all(map(_OPEN_ENDED.fullmatch, words.unique())):
-            return  # 2, 3, 4, 5more
-        elif _are_codes(numbers, words):
+        elif probably_codes(numbers, words):
             self._note(j, f"numbers and text such as {words[0][:40]!r} are all read as categories.")
             return
         else:
@@ -219,27 +216,3 @@ class _Typist:
     def _note(self, position: int, text: str) -> None:
         if position not in self.wishes.unused:
             notify(f"{self.body.source}, column {self.body.names[position]!r}: {text}")
-
-
-def _are_whole(numbers: pl.Series) -> bool:
-    return bool((numbers == numbers.floor()).all())
-
-
-def _are_small_counts(numbers: pl.Series) -> bool:
-    return _are_whole(numbers) and numbers.n_unique() <= _FEW_VALUES
-
-
-def _are_labels(numbers: pl.Series) -> bool:
-    """A few whole numbers that come again and again, such as '36 months' and '60 months'."""
-    return _are_small_counts(numbers) and 2 * numbers.n_unique() <= numbers.count()
-
-
-def _mostly_words(numbers: pl.Series, words: pl.Series) -> bool:
-    """Many rows of one word, such as 'unknown', do not outweigh a wealth of different numbers."""
-    return len(words) > len(numbers) and (_are_small_counts(numbers) or words.n_unique() > numbers.n_unique())
-
-
-def _are_codes(numbers: pl.Series, words: pl.Series) -> bool:
-    """Text too common to be a slip, among whole numbers: playing cards, or ticket numbers."""
-    common = len(words) >= max(2, len(numbers) / 10)
-    return common and _are_whole(numbers) and (_are_labels(numbers) or words.n_unique() > _FEW_VALUES)

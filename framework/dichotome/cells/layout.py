@@ -59,6 +59,8 @@ def find_table(grid: Grid, source: str, header: int | None) -> Body:
 
     used = np.flatnonzero(filled[rows].any(axis=0))
     named = [j for j, name in enumerate(names) if name and (header != 0 or j in used)]
+    if not named:
+        raise DataError(f"{_place(source, grid, top)} names no column. Choose the header with --header N.")
     _refuse_ragged(grid, rows, filled, named[-1] + 1, source, top)
     positions = sorted({*named, *used.tolist()})
     names = [names[j] or f"unnamed_{j + 1}" for j in positions]

@@ -67,10 +67,11 @@ def read_numbers(cells: pl.Series, mark: str | None) -> Reading:
     return Reading(parse_numbers(cells, "."), with_comma=with_comma)
 
 
-def mixed_units(texts: Sequence[str]) -> bool:
-    """Whether the texts are all amounts, but not in one unit."""
+def look_numeric(texts: Sequence[str]) -> bool:
+    """Whether texts that were not read as numbers all look like them. One unit throughout makes labels."""
     units = {found.group().strip() if (found := _UNIT.search(text)) else "" for text in texts}
-    return len(units) > 1 and all(re.fullmatch(_AMOUNT, _UNIT.sub("", text)) for text in texts)
+    unlike = len(units) > 1 or "" in units
+    return unlike and all(re.fullmatch(_AMOUNT, _UNIT.sub("", text)) for text in texts)
 
 
 def read_amounts(cells: pl.Series, known: pl.Series, mark: str | None) -> Reading | None:

@@ -28,8 +28,8 @@ def command(
     tree = load(tree_file)
     table = read(data, like=tree)
     probabilities = tree.predict_proba(table) if proba else None
-    columns = predictions(table, tree.classes, tree.predict_codes(table), probabilities)
-    content = file_content(columns, ending, verbatim)
+    frame = predictions(table, tree.classes, tree.predict_codes(table), probabilities)
+    content = file_content(frame, ending, verbatim)
     notify_unseen(tree, table)
     if output:
         write_file(output, content)

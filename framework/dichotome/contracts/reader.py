@@ -49,8 +49,9 @@ class Grid:
         """A grid from pairs of a row's number and its cells, such as `enumerate(rows, 1)`."""
         import polars as pl
 
-        frames, lines, widths, widest = [pl.DataFrame()], [], [], 0
-        pairs = iter(rows)
+        lines: list[int] = []
+        widths: list[int] = []
+        frames, pairs, widest = [pl.DataFrame()], iter(rows), 0
         while batch := list(islice(pairs, _BATCH_ROWS)):
             numbers, cells = zip(*batch, strict=True)
             lines += numbers
@@ -63,6 +64,10 @@ class Grid:
         return cls(frame, np.array(lines, dtype=np.int64), np.array(widths, dtype=np.int64), **details)
 
 
+def _endings(suffixes: str | Iterable[str]) -> tuple[str, ...]:
+    return (suffixes,) if isinstance(suffixes, str) else tuple(suffixes)
+
+
 @attrs.frozen
 class Reader(Offer):
     """`function(content, **parameters)` turns a file's bytes into a `Grid`.
@@ -73,5 +78,5 @@ class Reader(Offer):
 
     kind: ClassVar[str] = "reader"
 
-    suffixes: tuple[str, ...] = attrs.field(default=(), converter=tuple, kw_only=True)
+    suffixes: tuple[str, ...] = attrs.field(default=(), converter=_endings, kw_only=True)
     """File endings that choose this reader, such as '.csv'."""

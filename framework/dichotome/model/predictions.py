@@ -2,10 +2,10 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from dichotome.tree import Tree
 
 if TYPE_CHECKING:
     import polars as pl
-
-Columns: TypeAlias = "dict[str, pl.Series]"
 
 _SEPARATORS = {"": ",", ".csv": ",", ".txt": ",", ".tsv": "\t"}
 _SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_LENGTH = 1_048_576, 16_384, 32_767
@@ -37,7 +35,9 @@ def notify_unseen(tree: Tree, table: Table) -> None:
         notify(f"{rows} met an unseen category, which the tree treats as missing: {listing(examples, 5)}.")
 
 
-def predictions(table: Table, classes: Sequence[Label], codes: Ints, probabilities: Floats | None) -> Columns:
+def predictions(
+    table: Table, classes: Sequence[Label], codes: Ints, probabilities: Floats | None
+) -> "pl.DataFrame":
     """The cells of a table from a file, then `predicted` and, if given, each class's probability."""
     import polars as pl
 
@@ -46,10 +46,10 @@ def predictions(table: Table, classes: Sequence[Label], codes: Ints, probabiliti
     if probabilities is not None:
         added |= {f"probability_{text}": pl.Series(probabilities[:, k]) for k, text in enumerate(texts)}
     kept = {_free_name(column.name, added, table): column.cells for column in table.columns}
-    return {name: cells.cast(pl.String) for name, cells in (kept | added).items()}
+    return pl.DataFrame([cells.cast(pl.String).alias(name) for name, cells in (kept | added).items()])
 
 
-def _free_name(name: str, added: Columns, table: Table) -> str:
+def _free_name(name: str, added: Collection[str], table: Table) -> str:
     free = name
     if name in added:
         while free in added or free in table.names:
@@ -66,11 +66,12 @@ def check_ending(path: str) -> str:
     return ending
 
 
-def file_content(columns: Columns, ending: str, verbatim: bool) -> bytes:
+def file_content(frame: "pl.DataFrame", ending: str, verbatim: bool) -> bytes:
+    """A frame of text as a file that is safe to open in a spreadsheet."""
     import polars as pl
 
     # The names go in as a row of their own: they too may look like formulas, or like polars' patterns.
-    texts = pl.DataFrame([pl.Series(str(j), [name]).append(columns[name]) for j, name in enumerate(columns)])
+    texts = pl.DataFrame([pl.Series(str(j), [cells.name]).append(cells) for j, cells in enumerate(frame)])
     if ending == ".xlsx":
         return _workbook(texts)
     texts = (texts if verbatim else _without_formulas(texts)).select(pl.all().replace("", None))

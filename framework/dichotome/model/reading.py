@@ -126,7 +126,8 @@ def _roles(
     names: list[str], nominal: list[str], ignore: list[str], together: list[str], like: Tree | None
 ) -> dict[str, Any]:
     """The positions of the columns that are to be nominal, numeric, unused and read together."""
-    categories, numbers = set(match_names(nominal, names).values()), set()
+    numbers: set[int] = set()
+    categories = set(match_names(nominal, names).values())
     unused = set(match_names(ignore, names).values())
     paired = sorted(set(match_names(together, names).values()))
     categories.update(paired)
@@ -156,7 +157,7 @@ def _typed_table(data: Any, source: str, na: list[str]) -> Table:
         if cells is None and column.categories is None:
             cells = pl.Series(values, nan_to_null=True).cast(int if column.label_type == "integer" else float)
         elif cells is None:
-            cells = pl.Series([*column.categories, None], dtype=pl.String).gather(values)
+            cells = pl.Series([*(column.categories or ()), None], dtype=pl.String).gather(values)
         if na:
             marked = cells.cast(pl.String).str.strip_suffix(".0").is_in(na).fill_null(False).to_numpy()
             values = np.where(marked, -1 if column.nominal else np.nan, values)

@@ -18,12 +18,16 @@ UNSEEN = -2
 """The code of a category that the feature does not list."""
 
 
+def _optional_tuple(texts: Iterable[str] | None) -> tuple[str, ...] | None:
+    return None if texts is None else tuple(texts)
+
+
 @attrs.frozen
 class Feature:
     """What a tree knows of a column: its name and, if it is nominal, its categories."""
 
     name: str
-    categories: tuple[str, ...] | None = attrs.field(default=None, converter=attrs.converters.optional(tuple))
+    categories: tuple[str, ...] | None = attrs.field(default=None, converter=_optional_tuple)
 
 
 @attrs.frozen(eq=False)

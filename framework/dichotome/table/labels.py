@@ -19,7 +19,8 @@ def label_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
-        return str(int(value)) if value.is_integer() and abs(value) < EXACT_INTEGERS else repr(float(value))
+        number = float(value)
+        return str(int(number)) if number.is_integer() and abs(number) < EXACT_INTEGERS else repr(number)
     return str(value)
 
 

@@ -11,9 +11,13 @@ from dichotome.table.column import Column
 from dichotome.table.spelling import look
 
 
+def _as_tuple(columns: Iterable[Column]) -> tuple[Column, ...]:
+    return tuple(columns)
+
+
 @attrs.frozen(eq=False, repr=False)
 class Table:
-    columns: tuple[Column, ...] = attrs.field(converter=tuple)
+    columns: tuple[Column, ...] = attrs.field(converter=_as_tuple)
     n_rows: int = attrs.field()
     source: str = attrs.field(default="", kw_only=True)
     """The file's name, for messages. Empty for data given in memory."""
