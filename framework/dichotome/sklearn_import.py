@@ -55,8 +55,8 @@ def from_sklearn(model: Any, feature_names: Sequence[str] | None = None, target:
 def _check(model: Any) -> None:
     if not isinstance(model, DecisionTreeClassifier):
         raise OptionError(
-            f"from_sklearn takes a DecisionTreeClassifier, not a {type(model).__name__}. Give the tree itself: "
-            "pipeline[-1] of a pipeline, or search.best_estimator_ of a search."
+            f"from_sklearn takes a DecisionTreeClassifier, not a {type(model).__name__}. "
+            "Give the tree itself, such as search.best_estimator_ of a search."
         )
     if not hasattr(model, "tree_"):
         raise OptionError("This DecisionTreeClassifier is not fitted. Call its fit method first.")
@@ -78,7 +78,7 @@ def _counts(fitted: Any) -> Floats:
 
 
 def _float64_threshold(threshold: float) -> float:
-    """The greatest double that is at most the threshold once it is rounded to 32 bits, as scikit-learn does."""
+    """The greatest double that is at most the threshold after scikit-learn has rounded it to 32 bits."""
     if math.isinf(threshold):  # a split of missing values from all the others
         return sys.float_info.max
     below = np.float32(threshold)

@@ -1,8 +1,8 @@
 import click
 
 from dichotome.cli.options import plugin_option, refuse_overwrite
-from dichotome.errors import OptionError, listing
 from dichotome.contracts.serializer import Serializer
+from dichotome.errors import OptionError, listing
 from dichotome.model.storage import export, load, save
 from dichotome.registry import installed
 

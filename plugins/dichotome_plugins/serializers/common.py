@@ -26,8 +26,10 @@ def blends(tree: Tree) -> bool:
     return any(len(fallback(tree, node)) > 1 for node in tree.nodes)
 
 
-def refuse_characters(tree: Tree, pattern: str, target: str) -> None:
-    """Refuse a tree whose predictions depend on text with a character that the target cannot hold."""
+def refuse_text(tree: Tree, pattern: str, target: str) -> None:
+    """Refuse a tree that depends on a column without a name, or on text in which the pattern is found."""
+    if any(not tree.features[position].name for position in tree.used_features):
+        raise ExportError(f"{target} needs a name for every column, and one has none. Name it and fit again.")
     for noun, text in _texts(tree):
         if found := re.search(pattern, text):
             raise ExportError(

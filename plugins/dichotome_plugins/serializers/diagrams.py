@@ -19,7 +19,10 @@ class _Box(NamedTuple):
 
 def to_dot(tree: Tree, max_depth: int | None = None) -> str:
     """A diagram for Graphviz."""
-    lines = ["digraph tree {", '  graph [ordering=out]; node [shape=box, fontname="sans-serif"];']
+    lines = [
+        "digraph tree {",
+        '  graph [ordering=out, nodesep=0.6]; node [shape=box, fontname="sans-serif"];',
+    ]
     lines.append('  edge [fontname="sans-serif"];')
     for box in _boxes(tree, max_depth):
         lines.append(f"  n{box.number} [label={_dot_text(box.text)}{', style=rounded' if box.leaf else ''}];")
@@ -38,9 +41,9 @@ def to_mermaid(tree: Tree, max_depth: int | None = None) -> str:
     content = "\n".join([*lines, ""])
     if len(boxes) - 1 > _MERMAID_EDGES or len(content.encode("utf-16-le")) // 2 > _MERMAID_CHARACTERS:
         raise ExportError(
-            f"Mermaid draws at most {_MERMAID_EDGES} branches and {_MERMAID_CHARACTERS:,} characters, and this "
-            f"diagram has {len(boxes) - 1:,} and {len(content):,}. Show the top of the tree with the format "
-            "mermaid:max_depth=2, or choose dot."
+            f"Mermaid draws at most {_MERMAID_EDGES} branches and {_MERMAID_CHARACTERS:,} characters, and "
+            f"this diagram has {len(boxes) - 1:,} and {len(content):,}. Show the top of the tree with the "
+            "format mermaid:max_depth=2, or choose dot."
         )
     return content
 
@@ -66,5 +69,6 @@ def _dot_text(text: str) -> str:
 
 
 def _mermaid_text(text: str) -> str:
-    # Mermaid reads a label as Markdown and HTML. A point or slash between digits means nothing in either.
-    return '"' + re.sub(r"(?!(?<=\d)[./]\d)[^\w ()]|_", lambda mark: f"#{ord(mark[0])};", text) + '"'
+    # Mermaid reads a label as Markdown and HTML, so each mark is written by its code, unless it is harmless.
+    marks = r"(?<=[^\W_])[_/](?=[^\W_])|(?<=\d)\.(?=\d)|([^\w ()=,]|_)"
+    return '"' + re.sub(marks, lambda mark: f"#{ord(mark[1])};" if mark[1] else mark[0], text) + '"'

@@ -220,7 +220,7 @@ def _typed(value: Any, kind: type, field: str) -> Any:
         if kind is float and type(value) is int:
             return float(value)
         if type(value) is kind:
-            if kind is str:
+            if isinstance(value, str):
                 value.encode()  # JSON can spell half a surrogate pair, which no file can then hold
             return value
     except OverflowError:

@@ -23,8 +23,8 @@ def to_json(tree: Tree) -> str:
         **({} if tree.target is None else {"target": _encode(tree.target)}),
         "classes": _encode([label_text(label) for label in tree.classes]),
         "class_type": _encode(tree.class_type),
-        "features": _block("[]", (_encode(feature_record(feature)) for feature in tree.features)),
-        "nodes": _block("[]", (_encode(node_record(node)) for node in tree.nodes)),
+        "features": _block("[]", (_encode(_feature(feature)) for feature in tree.features)),
+        "nodes": _block("[]", (_encode(_node(node)) for node in tree.nodes)),
         "metadata": _block("{}", (f"{_encode(k)}: {_encode(v)}" for k, v in _plain(tree.metadata).items())),
     }
     return "{\n" + ",\n".join(f'  "{name}": {text}' for name, text in fields.items()) + "\n}\n"
@@ -35,27 +35,27 @@ def _block(brackets: str, items: Iterable[str]) -> str:
     return f"{brackets[0]}\n{lines}\n  {brackets[1]}" if lines else brackets
 
 
-def feature_record(feature: Feature) -> dict[str, Any]:
+def _feature(feature: Feature) -> dict[str, Any]:
     if feature.categories is None:
         return {"name": feature.name, "type": "numeric"}
     return {"name": feature.name, "type": "nominal", "categories": list(feature.categories)}
 
 
-def node_record(node: Node) -> dict[str, Any]:
+def _node(node: Node) -> dict[str, Any]:
     counts = [int(count) if count.is_integer() and count < 2**53 else count for count in node.counts]
     if node.split is None:
         return {"counts": counts}
-    record = {"counts": counts, "split": _split_record(node.split), "children": list(node.children)}
+    record: dict[str, Any] = {"counts": counts, "split": _split(node.split), "children": list(node.children)}
     if node.surrogates:
         record["surrogates"] = [
-            {"split": _split_record(surrogate.split), "branches": list(surrogate.branches)}
+            {"split": _split(surrogate.split), "branches": list(surrogate.branches)}
             for surrogate in node.surrogates
         ]
     default = {} if node.default_branch is None else {"default_branch": node.default_branch}
     return {**record, "on_missing": node.on_missing, **default}
 
 
-def _split_record(split: Split) -> dict[str, Any]:
+def _split(split: Split) -> dict[str, Any]:
     if isinstance(split, Threshold):
         return {"type": "threshold", "feature": split.feature, "threshold": split.threshold}
     if isinstance(split, Multiway):

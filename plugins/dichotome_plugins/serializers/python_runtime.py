@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 CLASSES: list[Any] = []
-FEATURES: dict[str, Any] = {}  # the columns that a row needs, with their categories; None if numeric
+# The columns that a row needs, each with its categories, or None if it is numeric.
+FEATURES: dict[str, Any] = {}
 # A node is (probabilities, tests, fallback). A test is (column, threshold, routes), where routes lead from
 # a category, or from `value > threshold`, to a node. A row that no test decides is shared out by fallback.
 NODES: list[Any] = []

@@ -35,7 +35,7 @@ def to_rules(tree: Tree, brief: bool = False) -> str:
 
 
 def _paths(tree: Tree) -> Iterator[tuple[int, Limits, frozenset[int]]]:
-    """Each node, depth first, with its path's limits and the numeric features that cannot be missing there."""
+    """Each node, depth first, with its path's limits and the features that cannot be unknown there."""
     stack: list[tuple[int, Limits, frozenset[int]]] = [(0, {}, frozenset())]
     while stack:
         number, limits, known = stack.pop()

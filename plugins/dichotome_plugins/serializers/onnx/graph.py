@@ -22,7 +22,7 @@ _LABEL_TYPES = {"string": STRING, "integer": INT64, "float": DOUBLE, "boolean": 
 
 
 class _Graph:
-    """`graph("Add", a, 1)` adds an operator and gives its output's name. Inputs other than names are constants."""
+    """`graph("Add", a, 1)` adds an operator and gives its output's name. Any input but a name is data."""
 
     def __init__(self, prefix: str) -> None:
         self.prefix = prefix

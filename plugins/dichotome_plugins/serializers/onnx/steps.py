@@ -41,7 +41,7 @@ def steps_of(tree: Tree) -> Steps:
     threshold, share = np.zeros(size), np.zeros(size)
     otherwise = np.arange(1, size + 1, dtype=np.int64)
     otherwise[np.array(first[1:]) - 1] = END
-    routes = {}
+    routes: dict[int, int] = {}
     for number, (node, (tests, shares)) in enumerate(zip(tree.nodes, plans, strict=True)):
         for step, test in enumerate(tests, first[number]):
             split = test.split

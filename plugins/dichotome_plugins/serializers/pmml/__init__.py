@@ -3,7 +3,7 @@
 from importlib.metadata import version
 
 from dichotome import ExportError, Feature, Tree, label_text
-from dichotome_plugins.serializers.common import blends, refuse_characters, unused_prefix
+from dichotome_plugins.serializers.common import blends, refuse_text, unused_prefix
 from dichotome_plugins.serializers.pmml.elements import block, element, field, spelt
 from dichotome_plugins.serializers.pmml.models import blended_model, plain_model
 
@@ -64,7 +64,7 @@ def _data_field(feature: Feature) -> str:
 
 
 def _check(tree: Tree, features: list[Feature], outputs: list[str]) -> None:
-    refuse_characters(tree, _NOT_XML, "PMML, which is XML,")
+    refuse_text(tree, _NOT_XML, "PMML")
     if tree.depth > MOST_DEPTH:
         raise ExportError(
             f"This tree is {tree.depth:,} levels deep, and PMML engines run out of stack past about "

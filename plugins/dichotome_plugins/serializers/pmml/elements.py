@@ -58,7 +58,8 @@ def branch_of(tree: Tree, test: Surrogate) -> str:
     name = tree.features[test.split.feature].name
     if isinstance(test.split, Threshold):
         below = apply("lessOrEqual", field(name), constant(cut(test.split)))
-        return apply("if", below, *map(constant, test.branches))
+        chosen = apply("if", below, *map(constant, test.branches))
+        return apply("if", apply("isNotMissing", field(name)), chosen)
     rows = [
         element("row", element("category", escaped(category)), element("branch", str(branch)))
         for group, branch in zip(test.split.groups, test.branches, strict=True)

@@ -28,15 +28,15 @@ class Model(NamedTuple):
 
 
 def plain_model(tree: Tree, prefix: str) -> Model:
-    """The tree node for node. A child's predicate tries the tests in turn, and then holds if it is the default."""
+    """The tree node for node. A predicate tries the tests in turn, and then holds for the default child."""
     fields, lines = [], []
-    stack: list[tuple[int, str] | None] = [(0, "<True/>")]  # None closes a node
+    stack: list[tuple[int, str | None]] = [(0, "<True/>")]  # no predicate: the node ends
     while stack:
-        if (top := stack.pop()) is None:
-            lines.append("</Node>")
-            continue
-        number, predicate = top
+        number, predicate = stack.pop()
         node, indent = tree.nodes[number], "  " * min(tree.depths[number], 20)
+        if predicate is None:
+            lines.append(f"{indent}</Node>")
+            continue
         score = spelt(tree.classes[tree.node_labels[number]])
         lines.append(
             indent + opening("Node", id=number, score=score, recordCount=sum(node.counts)) + predicate
@@ -54,7 +54,7 @@ def plain_model(tree: Tree, prefix: str) -> Model:
             for own, predicate in zip(options, predicates, strict=True):
                 own.append(predicate)
         default = fallback(tree, node)
-        stack.append(None)
+        stack.append((number, None))
         for branch, child in reversed(list(enumerate(node.children))):
             last = "<True/>" if branch in default else "<False/>"
             stack.append(

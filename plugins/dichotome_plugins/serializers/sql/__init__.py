@@ -1,7 +1,7 @@
 """A tree as one SELECT that adds the prediction to each row of a table."""
 
 from dichotome import ExportError, OptionError, Tree, label_text
-from dichotome_plugins.serializers.common import refuse_characters, refuse_huge_classes
+from dichotome_plugins.serializers.common import refuse_huge_classes, refuse_text
 from dichotome_plugins.serializers.sql import case, walk
 from dichotome_plugins.serializers.sql.terms import DIALECTS, Terms, quoted
 
@@ -19,7 +19,7 @@ def to_sql(
 ) -> str:
     """One SELECT that adds the prediction to each row. The default runs in both SQLite and DuckDB."""
     outputs = [label, *(f"probability_{label_text(name)}" for name in tree.classes if probabilities)]
-    refuse_characters(tree, "\0", "SQL")
+    refuse_text(tree, "\0", "SQL")
     refuse_huge_classes(tree, "SQL")
     if not label or not all(table.split(".")):
         raise OptionError(
@@ -37,7 +37,7 @@ def to_sql(
         columns = [case.case(tree, terms, own) for own in answers]
     else:
         # DuckDB runs the subquery as a join, which would shuffle the rows.
-        before, after = walk.tables(tree), "ORDER BY row_number() OVER ()\n"
+        before, after = walk.tables(tree, terms), "ORDER BY row_number() OVER ()\n"
         columns = walk.columns(tree, terms)[: len(outputs)]
     added = "".join(f",\n  {column} AS {quoted(name)}" for column, name in zip(columns, outputs, strict=True))
     return f"{before}SELECT\n  t.*{added}\nFROM {'.'.join(map(quoted, table.split('.')))} AS t\n{after}"
@@ -45,8 +45,6 @@ def to_sql(
 
 def _check_names(tree: Tree, outputs: list[str], most_bytes: int | None) -> None:
     """Where an engine takes two names for one, it silently reads the wrong column."""
-    if any(not tree.features[position].name for position in tree.used_features):
-        raise ExportError("SQL needs a name for every column, and one has none. Name it and fit again.")
     seen: dict[bytes, str] = {}
     for position, name in enumerate([*(feature.name for feature in tree.features), *outputs]):
         key = name.encode().lower()[:most_bytes]
@@ -56,6 +54,7 @@ def _check_names(tree: Tree, outputs: list[str], most_bytes: int | None) -> None
                 advice = "Give the prediction another name, with the format sql:label=NAME."
             cut = f", and all after {most_bytes} bytes" if most_bytes else ""
             raise ExportError(
-                f"SQL cannot tell the columns {seen[key]!r} and {name!r} apart: it ignores case{cut}. {advice}"
+                f"SQL cannot tell the columns {seen[key]!r} and {name!r} apart: it ignores case{cut}. "
+                + advice
             )
         seen[key] = name

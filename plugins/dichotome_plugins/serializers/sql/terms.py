@@ -19,13 +19,21 @@ class Dialect(NamedTuple):
     """The name of a value's type, with {} for the value."""
     escapes: bool = False
     """A setting can make a backslash in a plain string an escape, so such strings need the E'' form."""
+    table_hint: str = ""
+    """PostgreSQL scans a materialized table at each step of a walk, but hashes an inlined one once."""
 
 
 _EMBEDDED = Dialect("DOUBLE", "9e999", "typeof({})")
 DIALECTS = {
     "sqlite": _EMBEDDED,
     "duckdb": _EMBEDDED,
-    "postgresql": Dialect("DOUBLE PRECISION", "'Infinity'", "CAST(pg_typeof({}) AS TEXT)", escapes=True),
+    "postgresql": Dialect(
+        "DOUBLE PRECISION",
+        "'Infinity'",
+        "CAST(pg_typeof({}) AS TEXT)",
+        escapes=True,
+        table_hint="NOT MATERIALIZED ",
+    ),
 }
 
 _TRUTHS = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}

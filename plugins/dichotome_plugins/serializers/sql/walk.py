@@ -9,7 +9,7 @@ from dichotome_plugins.serializers.sql.terms import UNDECIDED, Terms
 _ENDS = "FROM walk AS w JOIN dichotome_answers AS a ON a.node = w.node"
 
 
-def tables(tree: Tree) -> str:
+def tables(tree: Tree, terms: Terms) -> str:
     """The WITH clause. A row that stops at inner node n moves to a leaf of its own, numbered -n - 1."""
     moves, answers = [], []
     for number, node in enumerate(tree.nodes):
@@ -21,9 +21,10 @@ def tables(tree: Tree) -> str:
             probabilities = enumerate(tree.node_probabilities[number].tolist())
             answers += [f"({end}, {position}, {_real(p)})" for position, p in probabilities if p]
         moves += [f"({number}, {UNDECIDED}, {child}, {_real(share)})" for child, share in shares.items()]
+    hint = terms.dialect.table_hint
     return (
-        f"WITH dichotome_moves (node, branch, child, share) AS (VALUES\n{_rows(moves)}\n"
-        f"), dichotome_answers (node, class, probability) AS (VALUES\n{_rows(answers)}\n)\n"
+        f"WITH dichotome_moves (node, branch, child, share) AS {hint}(VALUES\n{_rows(moves)}\n"
+        f"), dichotome_answers (node, class, probability) AS {hint}(VALUES\n{_rows(answers)}\n)\n"
     )
 
 

@@ -1,0 +1,43 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dichotome import save
+from tests.plugins.serializers.cases import chain, stump
+from tests.runtimes.programs import python_module
+
+
+def test_the_module_runs_with_no_package_installed(tmp_path):
+    save(stump("order", ("it's", '9" pan', "a\\n"), "abc"), tmp_path / "model.py")
+    script = "import model; print([model.predict({'order': v}) for v in model.FEATURES['order']])"
+    done = subprocess.run(
+        [sys.executable, "-S", "-E", "-c", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout == "['a', 'b', 'c']\n"
+
+
+@pytest.mark.parametrize(
+    ("categories", "value"),
+    [
+        (("1", "2"), 2),
+        (("1", "2"), np.float64(2)),
+        (("1.0", "2.0"), 2),
+        (("FALSE", "TRUE"), np.True_),
+        (("false", "true"), True),
+    ],
+)
+def test_numbers_and_booleans_match_their_categories(categories, value):
+    assert python_module(stump(categories=categories))["predict"]({"c": value}) == "b"
+
+
+def test_cells_from_a_csv_reader_or_a_frame_are_understood():
+    predict_proba = python_module(chain(1))["predict_proba"]
+    assert [predict_proba({"x": value})["odd"] for value in ("1", "", "nan", pd.NA)] == [1, 0.5, 0.5, 0.5]
+
+
+def test_an_absent_column_is_an_error_that_names_it():
+    with pytest.raises(KeyError, match="'x'"):
+        python_module(chain(1))["predict"]({"X": 1})

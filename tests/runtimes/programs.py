@@ -1,0 +1,122 @@
+"""Python, onnxruntime, JPMML, Node and R."""
+
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dichotome import export, parse_label
+from tests.support import ROOT
+
+HERE = Path(__file__).parent
+READERS = ROOT / "examples" / "readers"
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def node_package(name):
+    if not (path := HERE / "node_modules" / name).exists():
+        pytest.skip(f"{name} is not installed: npm install --prefix tests/runtimes --no-package-lock")
+    return path
+
+
+def records(columns):
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def python_module(tree):
+    namespace = {}
+    exec(export(tree, "python"), namespace)
+    return namespace
+
+
+def in_python(jobs):
+    results = []
+    for tree, columns in jobs:
+        module, rows = python_module(tree), records(columns)
+        probabilities = [list(module["predict_proba"](row).values()) for row in rows]
+        results.append(([module["predict"](row) for row in rows], probabilities))
+    return results
+
+
+def onnx_inputs(tree, columns):
+    inputs = {}
+    for feature in tree.features:
+        values = columns[feature.name]
+        if feature.categories is None:
+            array = np.array(values, dtype=np.float64)
+        else:
+            array = np.array(["(missing)" if value is None else value for value in values], dtype=object)
+        inputs[feature.name] = array.reshape(-1, 1)
+    return inputs
+
+
+def in_onnxruntime(jobs):
+    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
+    results = []
+    for tree, columns in jobs:
+        model = export(tree, "onnx")
+        onnx.checker.check_model(model, full_check=True)
+        session = runtime.InferenceSession(model, providers=["CPUExecutionProvider"])
+        labels, probabilities = session.run(["label", "probabilities"], onnx_inputs(tree, columns))
+        results.append((labels.tolist(), probabilities))
+    return results
+
+
+def exchange(command, request):
+    """Send JSON to a program's standard input, and read JSON from its standard output."""
+    done = subprocess.run(
+        command,
+        input=json.dumps(request, ensure_ascii=False),
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"LC_ALL": "C.UTF-8"},
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def in_jpmml(jobs):
+    program("java")
+    pytest.importorskip("jpmml_evaluator")
+    request = [(export(tree, "pmml"), records(columns)) for tree, columns in jobs]
+    results = exchange([sys.executable, HERE / "run_jpmml.py"], request)
+    for (tree, _), (labels, _) in zip(jobs, results, strict=True):
+        if tree.class_type == "integer" and max(map(abs, tree.classes)) >= 2**31:
+            labels[:] = map(int, labels)
+    return results
+
+
+def javascript_reader(cases):
+    return exchange([program("node"), HERE / "run_reader.mjs"], cases)
+
+
+def r_reader(cases):
+    rscript = program("Rscript")
+    if subprocess.run([rscript, "-e", "library(jsonlite)"], capture_output=True).returncode:
+        pytest.skip("the R package jsonlite is not installed")
+    return exchange([rscript, HERE / "run_reader.R", READERS / "tree.R"], cases)
+
+
+def in_reader(reader, jobs):
+    """Trees go over as the text of their files, and rows as the conformance cases write them."""
+
+    def spelt(value):
+        return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+    cases = [
+        {"file": export(tree), "columns": [[spelt(v) for v in columns[f.name]] for f in tree.features]}
+        for tree, columns in jobs
+    ]
+    return [
+        ([parse_label(text, tree.class_type) for text in result["labels"]], result["probabilities"])
+        for (tree, _), result in zip(jobs, reader(cases), strict=True)
+    ]

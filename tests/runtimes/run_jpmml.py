@@ -1,0 +1,16 @@
+"""Evaluates PMML documents. It has a process to itself, since a JVM takes over its host's signals."""
+
+import json
+import sys
+
+from jpmml_evaluator import make_evaluator
+
+results = []
+for document, rows in json.load(sys.stdin):
+    evaluator = make_evaluator(document.encode()).verify()
+    (target,) = evaluator.getTargetFields()
+    label, *probabilities = (field.getName() for field in evaluator.getOutputFields())
+    answers = [evaluator.evaluate(row, nan_as_missing=False) for row in rows]
+    assert all(answer[target.getName()] == answer[label] for answer in answers)
+    results.append(([a[label] for a in answers], [[a[name] for name in probabilities] for a in answers]))
+json.dump(results, sys.stdout)
