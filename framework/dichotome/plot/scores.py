@@ -16,16 +16,22 @@ _LENGTH, _ROW, _SIZE = 230.0, 20.0, 9.5
 
 
 def plot_scores(
-    scores: Mapping[str, float], ax: Axes | None = None, *, chosen: str | None = None, title: str = "Score"
+    scores: Mapping[str, float],
+    ax: Axes | None = None,
+    *,
+    chosen: str | None = None,
+    title: str = "Score",
+    notes: Mapping[str, str] | None = None,
 ) -> Figure:
-    """Draw a bar for each name, the highest first. The `chosen` one stands out."""
+    """Draw a bar for each name, the highest first, with its note. The `chosen` one stands out."""
     if not scores:
         raise OptionError("There are no scores to draw.")
     best = sorted(scores, key=lambda name: (name != chosen, -scores[name]))[:_MOST_BARS]
     best.sort(key=lambda name: -scores[name])
     decimals = distinct_decimals(list(scores.values()))
     names = [shorten(printable(name), 44) for name in best]
-    values = [f"{scores[name]:z.{decimals}f}" + (", chosen" if name == chosen else "") for name in best]
+    remarks = {name: "chosen" for name in best if name == chosen} | dict(notes or {})
+    values = [", ".join(filter(None, [f"{scores[name]:z.{decimals}f}", remarks.get(name)])) for name in best]
     low, high = min(0, *(scores[name] for name in best)), max(0, *scores.values())
     scale = _LENGTH / (high - low or 1)
     left = max(text_width(name, _SIZE, True) for name in names) + 8

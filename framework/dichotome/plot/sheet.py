@@ -67,7 +67,8 @@ class Sheet:
 
     def box(self, x: float, y: float, width: float, height: float, radius: float = 0, **style: Any) -> None:
         shape = f"round,pad=0,rounding_size={radius}" if radius else "square,pad=0"
-        self.add(FancyBboxPatch((x, y), width, height, shape, **{"edgecolor": "none"} | style))
+        style.setdefault("edgecolor", "none")
+        self.add(FancyBboxPatch((x, y), width, height, shape, **style))
 
     def add(self, artist: Text | Patch) -> None:
         artist.set_in_layout(False)

@@ -3,7 +3,7 @@
 Formulas are LaTeX and hold only numbers and symbols. Everything else is plain text, which a writer escapes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, TypeAlias
 
 import attrs
@@ -90,3 +90,14 @@ class NodeSection(Section):
 
 
 Block: TypeAlias = Paragraph | Equations | Grid | Steps | Listing | Drawing | Section | Cards
+
+
+def in_reading_order(block: Block, level: int = 0) -> Iterator[tuple[int, Block]]:
+    """A block and all within it, each with the number of sections around it."""
+    yield level, block
+    if isinstance(block, Section):
+        for inner in block.blocks:
+            yield from in_reading_order(inner, level + 1)
+    elif isinstance(block, Cards):
+        for section in block.sections:
+            yield from in_reading_order(section, level)

@@ -79,7 +79,7 @@ class Sums:
         if lines[-1].pooled:
             mean = f"The {self.measure.noun} of the other branches is their weighted mean."
             blocks.append(Paragraph(f"{mean} --full lists them all.", "note"))
-        if _has_unknown(candidate):
+        if has_unknown(candidate):
             unknown = style.rows(node.sum() - table.sum())
             blocks.append(Paragraph(f"Not counted: {unknown} with no value.", "note"))
         least = 1 if len(lines) <= _FEW_BRANCHES else 2  # a long table's pure branches need no sum each
@@ -135,7 +135,7 @@ class Sums:
         equations = [Equation(f"Weighted {measure.symbol}", [added(terms), [style.number(after)]])]
         drop = [style.number(before), f"- {style.operand(after)}"]
         is_ratio = self.dropped is None and self._is_gain_ratio(candidate.raw_score, table)
-        if _has_unknown(candidate) and (self.dropped or is_ratio):
+        if has_unknown(candidate) and (self.dropped or is_ratio):
             equations.append(measure.equation(f"{measure.symbol}(known)", known, style))
 
         raw = (
@@ -148,7 +148,7 @@ class Sums:
             raw = [[_quotient(style.number(before - after), style.number(entropy(sizes)))]]
         final = f"{self.score_name}({column})"
         adjusted = self._adjusted(candidate, table, node.sum(), final)
-        stage = "known" if _has_unknown(candidate) else "before penalty"
+        stage = "known" if has_unknown(candidate) else "before penalty"
         first = f"{self.score_name}({stage})" if adjusted else final
         equations += [Equation(first, [*raw, [style.number(candidate.raw_score)]]), *adjusted]
         return equations + self._ratio(candidate, table, node.sum(), column)
@@ -163,7 +163,7 @@ class Sums:
         assert candidate.raw_score is not None and candidate.score is not None
         style, equations = self.style, []
         terms = [style.number(candidate.raw_score)]
-        if _has_unknown(candidate):
+        if has_unknown(candidate):
             # A negative score is divided, so that missing values never improve a score.
             sign = r"\times" if candidate.raw_score >= 0 else r"\div"
             terms.append(f"{sign} {style.fraction(table.sum(), weight)}")
@@ -181,7 +181,7 @@ class Sums:
         if candidate.ratio is None or candidate.outcome == "below_penalty":
             return []
         assert candidate.score is not None and candidate.split_information is not None
-        style, unknown = self.style, (weight - table.sum()) * _has_unknown(candidate)
+        style, unknown = self.style, (weight - table.sum()) * has_unknown(candidate)
         quotient = _quotient(style.number(candidate.score), style.number(candidate.split_information))
         return [
             ENTROPY.equation("Split info", np.append(table.sum(axis=1), unknown), style),
@@ -194,7 +194,7 @@ def branch_impurities(table: Counts, measure: Measure) -> Floats:
     return np.array([measure.function(counts) if counts.any() else 0.0 for counts in table])
 
 
-def _has_unknown(candidate: Candidate) -> bool:
+def has_unknown(candidate: Candidate) -> bool:
     return candidate.known_share is not None and candidate.known_share < 1 - 1e-12
 
 

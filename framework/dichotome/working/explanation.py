@@ -21,7 +21,7 @@ from dichotome.working import story
 from dichotome.working.blocks import Section
 from dichotome.working.document import Document
 from dichotome.working.growth import Growth, affordable, merit, ranked
-from dichotome.working.nodes import RESULTS, Narrator
+from dichotome.working.nodes import Narrator
 from dichotome.working.pruning import Pruning, compare
 from dichotome.working.record import working_record
 from dichotome.working.style import Style
@@ -80,17 +80,14 @@ class Explanation(Document):
         order = ranked(narrator.growth.searches[node])
         if not order:
             raise OptionError(f"Node {node} is a leaf with no candidates, so it has no scores to draw.")
-        names = [
-            grown.features[candidate.feature].name
-            + f" ({RESULTS[candidate.outcome]})" * candidate.outcome.startswith("below")
-            for candidate in order
-        ]
-        name = narrator.sums.score_name + (" ratio" if order[0].ratio is not None else "")
+        names = [grown.features[candidate.feature].name for candidate in order]
+        merit_name = narrator.sums.score_name + (" ratio" if order[0].ratio is not None else "")
         return plot_scores(
             dict(zip(names, map(merit, order), strict=True)),
             ax,
             chosen=names[0] if order[0].outcome == "chosen" else None,
-            title=f"{name} at node {node}: {narrator.address(node, 2)}",
+            notes={name: narrator.result(candidate) for name, candidate in zip(names, order, strict=True)},
+            title=f"{merit_name} at node {node}: {narrator.address(node, 2)}",
         )
 
     def _document(self, typeset: bool) -> Section:

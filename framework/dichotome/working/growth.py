@@ -36,7 +36,7 @@ class Growth:
 
 def affordable(tree: Tree, most_nodes: float, most_tables: float, most_branches: float) -> Fold:
     """As many levels as the limits allow, and as have count tables that are quick to make and to hold."""
-    branches = sum(len(feature.categories or "ab") for feature in tree.features)
+    branches = sum(2 if feature.categories is None else len(feature.categories) for feature in tree.features)
     searched = np.bincount(tree.depths, tree.flat.n_children > 0).cumsum()
     deepest = np.count_nonzero(searched * branches * len(tree.classes) <= _MOST_CELLS) - 1
     return fold(

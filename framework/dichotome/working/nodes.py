@@ -14,19 +14,12 @@ from dichotome.tree import BLEND, LABEL_TOLERANCE, STOP, Tree
 from dichotome.tree.flat import MULTIWAY
 from dichotome.tree.fold import children_of, split_of
 from dichotome.working.blocks import Block, Cards, Equation, Equations, Grid, NodeSection, Paragraph
-from dichotome.working.candidates import Sums
+from dichotome.working.candidates import Sums, has_unknown
 from dichotome.working.growth import MOST_WORKED, Growth, merit, ranked
 from dichotome.working.measures import ENTROPY, entropy_in_steps, measure_of
 from dichotome.working.style import Style
 
 _MOST_RANKED, _MOST_CONDITIONS = 25, 5
-RESULTS = {
-    "chosen": "chosen",
-    "tied": "tied",
-    "lost": "",
-    "below_average": "below the average",
-    "below_penalty": "below its penalty",
-}
 
 
 @attrs.frozen(slots=False)
@@ -67,6 +60,16 @@ class Narrator:
         while (node := int(self.tree.parents[node])) > 0 and len(tests) < most:
             tests.append(self.condition(node))
         return " and ".join(["..."] * (node > 0) + tests[::-1])
+
+    def result(self, candidate: Candidate) -> str:
+        """What became of a candidate, unless it simply lost."""
+        name = self.sums.score_name.lower()
+        words = {
+            "lost": "",
+            "below_average": f"{name} below average",
+            "below_penalty": f"no {name} after penalty",
+        }
+        return words.get(candidate.outcome, candidate.outcome)
 
     def section(self, node: int) -> NodeSection:
         tree, search, split = self.tree, self.growth.searches[node], split_of(self.tree, node)
@@ -138,7 +141,7 @@ class Narrator:
                     self.style.summary(part or 0.0) for part in (candidate.score, candidate.split_information)
                 ]
                 cells = [parts[0], "", ""] if candidate.outcome == "below_penalty" else [*parts, *cells]
-            rows.append([self.sums.name(candidate.feature), *cells, RESULTS[candidate.outcome]])
+            rows.append([self.sums.name(candidate.feature), *cells, self.result(candidate)])
         header = ["Column", self.sums.score_name, *(["Split info", "Ratio"] if by_ratio else []), ""]
         low = 0.0 if by_ratio else min(0.0, *merits)
         bars = [max(value - low, 0) / ((max(merits) - low) or 1) for value in merits]
@@ -164,7 +167,7 @@ class Narrator:
             shares = self.tree.node_probabilities[node]
             tied = np.count_nonzero(shares >= shares.max() - LABEL_TOLERANCE) > 1
             notes = ["The commonest classes tie, and the first in sorted order is taken."] * bool(tied)
-        notes += self._fate(node, answer)
+        notes += self._fate(node)
         shown, branches = self.growth.shown.branches.get(node), self.tree.flat.n_children[node]
         if shown is None and branches:
             notes.append(f"Its {branches:,} branches are below the depth that is shown.")
@@ -219,7 +222,7 @@ class Narrator:
         flat = self.tree.flat
         tests = range(flat.first_test[node] + 1, flat.first_test[node] + flat.n_tests[node])
         surrogates = [self.sums.name(int(flat.feature[test])) for test in tests]
-        if winner.table is None or (winner.known_share or 0) > 1 - 1e-12:
+        if not has_unknown(winner):
             return
         rule = int(flat.on_missing[node])
         if rule == BLEND:
@@ -232,10 +235,11 @@ class Narrator:
             fate = f"follow the first surrogate that can place them ({listing(surrogates)}), or else {fate}"
         yield f"Rows with no value for {self.sums.name(winner.feature)} {fate}."
 
-    def _fate(self, node: int, answer: str) -> Iterator[str]:
+    def _fate(self, node: int) -> Iterator[str]:
         pruning = self.growth.pruning
         cut = pruning.cuts.get(node)
         if cut is not None:
+            answer = self.sums.classes[self.growth.trace.tree.node_labels[pruning.kept[node]]]
             yield {
                 "collapsed": f"Later collapsed to the leaf {answer}: its subtree saves no training error.",
                 "pruned": f"Later pruned to the leaf {answer}.",

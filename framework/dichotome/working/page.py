@@ -1,8 +1,10 @@
 """What a page has that the other formats lack: pictures, the rules, and the scores."""
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from dichotome.confusion import ConfusionMatrix
+from dichotome.markup.words import amount, class_names
 from dichotome.model.counting import cross_count
 from dichotome.model.storage import export
 from dichotome.plot import plot_matrix, plot_tree
@@ -18,7 +20,7 @@ from dichotome.working.scores import metric_blocks
 from dichotome.working.style import Style
 from dichotome.working.writers.html import write_html
 
-_MOST_RULES, _MOST_NODES = 100, 20_000
+_MOST_RULES, _MOST_NODES, _MOST_CELLS = 100, 20_000, 100
 
 
 def growth_page(title: str, narrator: Narrator, sample: Sample, positive: Label | None) -> str:
@@ -55,6 +57,16 @@ def _rules(tree: Tree, full: bool) -> Section:
     return Section("The rules", [Listing("\n".join(shown)), Paragraph(note, "note")])
 
 
+def _in_words(matrix: ConfusionMatrix) -> str:
+    """The heat map, for a screen reader."""
+    names = class_names(matrix.classes)
+    cells = [
+        f"True {names[i]}, predicted {names[j]}: {amount(matrix.counts[i, j])}."
+        for i, j in np.argwhere(matrix.counts)[:_MOST_CELLS]
+    ]
+    return " ".join(["The confusion matrix on the training rows.", *cells])
+
+
 def _scores(tree: Tree, sample: Sample, positive: Label | None, style: Style) -> Section:
     shape = (len(tree.classes),) * 2
     counts = cross_count(sample.labels, tree.predict_codes(sample.table), shape, sample.weights)
@@ -65,7 +77,7 @@ def _scores(tree: Tree, sample: Sample, positive: Label | None, style: Style) ->
             "The command 'dichotome cv' estimates its score on new rows.",
             "verdict",
         ),
-        Drawing(inline_svg(plot_matrix(matrix)), "The confusion matrix on the training rows."),
+        Drawing(inline_svg(plot_matrix(matrix)), _in_words(matrix)),
         *metric_blocks(matrix, style),
     ]
     return Section("Scores on the training rows", blocks)

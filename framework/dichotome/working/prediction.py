@@ -66,7 +66,7 @@ class RowExplanation(Document):
                 "counts": tree.flat.counts[visit.node].tolist(),
                 "move": visit.move,
                 "branch": visit.branch,
-                "text": self._step(visit, typeset=False),
+                "text": " ".join(text for _, text in self._steps(visit, typeset=False)),
             }
             for visit in self._visits
         ]
@@ -81,13 +81,13 @@ class RowExplanation(Document):
     def _document(self, typeset: bool) -> Section:
         answer, style = self._classes[self._answer], self._style
         shown = self._visits if style.full else self._visits[:_MOST_STEPS]
-        steps = [(min(visit.level, _DEEPEST_INDENT), self._step(visit, typeset)) for visit in shown]
+        steps = [step for visit in shown for step in self._steps(visit, typeset)]
         start = (
             f"Start at the root, with {style.census(self.tree.flat.counts[0], self._classes)} from training."
         )
         blocks: list[Block] = [Paragraph(start), Steps(steps)]
         if hidden := len(self._visits) - len(shown):
-            blocks.append(Paragraph(f"{plural(hidden, 'more step')} follow; --full shows them.", "note"))
+            blocks.append(Paragraph(f"The path has {plural(hidden, 'more step')}; --full shows all.", "note"))
         best = self.probabilities[self._answer]
         verdict = f"Prediction: {answer}, with probability {style.summary(best)}."
         if np.count_nonzero(self.probabilities >= best - LABEL_TOLERANCE) > 1:
@@ -97,35 +97,35 @@ class RowExplanation(Document):
             blocks.append(Paragraph(f"In the data, its class is {printable(label_text(self._truth))}."))
         return Section(f"Why the tree predicts {answer} for {self._name}", blocks)
 
-    def _step(self, visit: Visit, typeset: bool) -> str:
-        tree, style, node = self.tree, self._style, visit.node
-        parent, lead = int(tree.parents[node]), ""
+    def _steps(self, visit: Visit, typeset: bool) -> Iterator[tuple[int, str]]:
+        """What happens at one node, with its indentation. A part of a divided row gets a heading first."""
+        tree, style, level = self.tree, self._style, min(visit.level, _DEEPEST_INDENT)
         if visit.part is not None:
-            weight = tree.node_weights[node]
-            share = f"{style.count(weight)}/{style.count(weight / tree.branch_shares[node])}"
-            whole = f", or {style.number(visit.fraction)} of the row,"
-            lead = f"{share} of it{whole} takes the branch {self._condition(parent, visit.part, typeset)}. "
-        here = style.census(tree.flat.counts[node], self._classes)
+            weight = tree.node_weights[visit.node]
+            share = f"{style.count(weight)}/{style.count(weight / tree.branch_shares[visit.node])}"
+            branch = self._condition(int(tree.parents[visit.node]), visit.part, typeset)
+            yield level - 1, f"{share} of it, or {style.number(visit.fraction)} of the row, takes {branch}:"
+        yield level, self._move(visit, typeset)
+
+    def _move(self, visit: Visit, typeset: bool) -> str:
+        tree, node = self.tree, visit.node
+        here = self._style.census(tree.flat.counts[node], self._classes)
         if visit.move == "leaf":
-            empty = f"{lead}No training row reached this leaf, so it answers as the node above it."
-            return f"{lead}This is a leaf, with {here}." if tree.node_weights[node] else empty
-        own = int(tree.flat.feature[tree.flat.first_test[node]])
-        lead += self._value(own, decided=visit.move == "test")
+            empty = "No training row reached this leaf, so it answers as the node above it."
+            return f"This is a leaf, with {here}." if tree.node_weights[node] else empty
+        value = self._value(int(tree.flat.feature[tree.flat.first_test[node]]), decided=visit.move == "test")
+        if visit.move == "blend":
+            return f"{value}, so the row is divided among the branches by their sizes."
         if visit.branch is None:
-            divided = "so the row is divided among the branches by their sizes."
-            return (
-                f"{lead}, {divided}"
-                if visit.move == "blend"
-                else f"{lead}, so the row stops here, with {here}."
-            )
+            return f"{value}, so the row stops here, with {here}."
         taken = self._condition(node, visit.branch, typeset)
-        if visit.move == "surrogate" and visit.test is not None:
-            stand_in = self._value(int(tree.flat.feature[visit.test]), decided=True)
-            return f"{lead}. A surrogate stands in: {stand_in}, which points to the branch {taken}."
-        if visit.move == "default":
+        if visit.test is None:
             tried = " and no surrogate can place the row" * bool(tree.flat.n_tests[node] > 1)
-            return f"{lead}{tried}, so take the default branch, {taken}."
-        return f"{lead}, so take the branch {taken}."
+            return f"{value}{tried}, so take the default branch, {taken}."
+        if visit.move == "surrogate":
+            stand_in = self._value(int(tree.flat.feature[visit.test]), decided=True)
+            return f"{value}. A surrogate stands in: {stand_in}, which points to the branch {taken}."
+        return f"{value}, so take the branch {taken}."
 
     def _condition(self, node: int, branch: int, typeset: bool) -> str:
         if (node, typeset) not in self._labels:

@@ -3,7 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from dichotome.markup import LATEX_PREAMBLE, escape_latex
-from dichotome.working.blocks import Block, Cards, Equations, Grid, Listing, Paragraph, Section, Steps
+from dichotome.working.blocks import (
+    Block,
+    Equations,
+    Grid,
+    Listing,
+    Paragraph,
+    Section,
+    Steps,
+    in_reading_order,
+)
 
 _ROWS_ON_A_PAGE = 40
 _HEADINGS = ("heading", "section*", "subsection*", "subsubsection*")
@@ -19,7 +28,7 @@ _START = (
 % A named formula, whose further lines hang under its first equals sign.
 \newcommand{\formula}[2]{{\leftskip=1em\settowidth{\hangindent}{#1 }\noindent #1 $\displaystyle #2$\par}}
 % A table, shrunk only if it is wider than the page.
-\newcommand{\fitted}[1]{\sbox0{\quad #1}%
+\newcommand{\fitted}[1]{\smallskip\sbox0{\quad #1}%
   \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\leavevmode\usebox0\fi\par}
 \begin{document}
 \raggedright
@@ -28,19 +37,14 @@ _START = (
 
 
 def write_latex(document: Section) -> str:
-    return "\n\n".join([_START, *_parts(document, 0), "\\end{document}\n"])
+    body = (part for level, block in in_reading_order(document) for part in _parts(block, level))
+    return "\n\n".join([_START, *body, "\\end{document}\n"])
 
 
 def _parts(block: Block, level: int) -> Iterator[str]:
     match block:
-        case Section(title, blocks):
+        case Section(title):
             yield f"\\{_HEADINGS[level]}{{{escape_latex(title)}}}"
-            for inner in blocks:
-                yield from _parts(inner, level + 1)
-        case Cards(sections):
-            for section in sections:
-                yield from _parts(section, level)
-            yield r"\medskip"
         case Paragraph(text, role):
             form = {"plain": "{}", "note": r"\emph{{{}}}", "verdict": r"\textbf{{{}}}"}[role]
             yield form.format(escape_latex(text))

@@ -4,22 +4,29 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from dichotome.markup import escape_markdown
-from dichotome.working.blocks import Block, Cards, Equations, Grid, Listing, Paragraph, Section, Steps
+from dichotome.working.blocks import (
+    Block,
+    Equations,
+    Grid,
+    Listing,
+    Paragraph,
+    Section,
+    Steps,
+    in_reading_order,
+)
 
 
 def write_markdown(document: Section) -> str:
-    return "\n\n".join(_parts(document, 1)) + "\n"
+    return (
+        "\n\n".join(part for level, block in in_reading_order(document) for part in _parts(block, level))
+        + "\n"
+    )
 
 
 def _parts(block: Block, level: int) -> Iterator[str]:
     match block:
-        case Section(title, blocks):
-            yield f"{'#' * level} {escape_markdown(title)}"
-            for inner in blocks:
-                yield from _parts(inner, level + 1)
-        case Cards(sections):
-            for section in sections:
-                yield from _parts(section, level)
+        case Section(title):
+            yield f"#{'#' * level} {escape_markdown(title)}"
         case Paragraph(text, role):
             mark = {"plain": "", "note": "*", "verdict": "**"}[role]
             yield f"{mark}{escape_markdown(text)}{mark}"
