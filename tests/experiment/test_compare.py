@@ -82,6 +82,28 @@ def test_few_datasets_name_no_winner_and_say_why():
     assert "With only 5 datasets, no pair could reach p < 0.05" in verdict
 
 
+def test_a_difference_that_ties_hide_from_friedman_is_called_borderline():
+    """Six datasets agree and 14 are level: chi-square is 12 with the correction for ties, 3.6 without."""
+    columns = {name: [score] * 6 + [0.5] * 14 for name, score in zip("ABC", (0.9, 0.8, 0.7), strict=True)}
+    found = judged({"dataset": [f"d{i}" for i in range(20)], **columns})
+    assert (found.friedman.chi2, found.friedman.chi2_tie_corrected) == pytest.approx((3.6, 12))
+    assert "borderline" in found.verdict
+    assert not any(pair.winner for pair in found.pairs)
+
+
+def test_of_many_pairs_the_terminal_shows_those_that_differ(tmp_path):
+    scores = dict.fromkeys("ABCDEF", (0.8,) * 10) | {"G": (0.9 + np.array(GAPS)).tolist()}
+    text = run("compare", write_csv(tmp_path / "many.csv", {"fold": range(10), **scores})).stdout
+    assert (text.count("0/0/10"), text.count("0/10/0")) == (6, 0)
+
+
+def test_one_test_row_is_the_finest_step_of_a_score():
+    columns = {"learner": list("AAABBB"), "fold": [0, 1, 2] * 2, "train_rows": [2001, 2001, 2000] * 2}
+    sizes = np.array([1000, 1000, 1001] * 2)
+    accuracy = 1 - np.repeat([0, 1], 3) / sizes
+    assert judged(columns | {"test_rows": sizes, "accuracy": accuracy}).pairs[0].winner is None
+
+
 def test_the_winner_follows_the_ranks_and_not_one_outlier():
     found = judged({"dataset": [f"d{i}" for i in range(20)], "A": [0.91] * 19 + [0.1], "B": [0.9] * 20})
     assert found.pairs[0].difference < 0

@@ -136,6 +136,14 @@ def test_a_constant_difference_is_no_stronger_than_its_signs():
     assert s.corrected_t([0.8, 0.9, 1.0], [0.7, 0.8, 0.9], 0.5).p == 0.25
 
 
+def test_a_lead_of_one_row_in_each_fold_is_not_certainty():
+    sizes, step = np.array([1258, 1257, 1257]), 1 / 1257
+    assert stats.ttest_1samp(1 / sizes, 0).pvalue < 1e-6
+    assert s.corrected_t(0.9 + 1 / sizes, [0.9] * 3, 0.5, step).p > 0.1
+    assert s.corrected_t(0.5 + 100 / sizes, [0.5] * 3, 0.5, step).p < 0.001
+    assert s.corrected_t(0.8 + GAPS, [0.8] * 10, 1 / 9, 0.01).p == near(0.040948)
+
+
 def test_scores_equal_on_paper_tie():
     test = s.wilcoxon([0.3, 0.1], [0.2, 0.2])
     assert test.r_plus == test.r_minus == 1.5

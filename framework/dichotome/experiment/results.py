@@ -103,6 +103,7 @@ class Results:
             values=blank | _by_cell(self.runs, measure),
             greater_is_better=bool(metric and metric.greater_is_better),
             test_to_train={d: size / (len(plan.datasets[d].sample) - size) for d, size in tested.items()},
+            test_rows=tested,
             failures=self.failures,
             correct={
                 (run.place.dataset, run.place.learner): np.unpackbits(

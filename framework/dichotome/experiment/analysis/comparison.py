@@ -155,14 +155,16 @@ class Comparison:
         scores = self.scores
         one, other = (self._oriented(scores.values[dataset, name]) for name in (first, second))
         if len(one) > 1 and (ratio := scores.test_to_train.get(dataset)):
-            test = statistics.corrected_t(one, other, ratio)
+            test = statistics.corrected_t(one, other, ratio, scores.step(dataset))
             return Pair(
                 **self._common(first, second, one, other, lean=test.mean),
                 dataset=dataset,
                 test="corrected_t",
                 statistic=test.t,
                 p=test.p,
-                odds=statistics.bayesian_correlated_t(one, other, ratio, self._scaled_rope),
+                odds=statistics.bayesian_correlated_t(
+                    one, other, ratio, self._scaled_rope, scores.step(dataset)
+                ),
             )
         if (dataset, first) not in scores.correct:
             return None

@@ -78,6 +78,7 @@ class _Rows:
             self.datasets = [f"row {i + 1}" for i in range(size)]
         self.learners = self._names("learner")
         self.splits = list(zip(self._names("repeat"), self._names("fold"), strict=True))
+        self.test_rows = self._sizes("test_rows")
         self.ratios = self._ratios()
 
     def stack(self, learners: list[str]) -> None:
@@ -115,6 +116,7 @@ class _Rows:
             },
             greater_is_better=greater_is_better,
             test_to_train=self.ratios,
+            test_rows=self.test_rows,
             failures={
                 (d, name): why
                 for d, name, why in zip(self.datasets, self.learners, reasons, strict=False)
@@ -132,18 +134,18 @@ class _Rows:
             )
         return names
 
+    def _sizes(self, role: str) -> dict[str, float]:
+        """Each dataset's mean number of rows."""
+        if role not in self.roles:
+            return {}
+        names, codes = np.unique(self.datasets, return_inverse=True)
+        means = np.bincount(codes, _numbers(self.table, self.roles[role])) / np.bincount(codes)
+        return {name: mean for name, mean in zip(names.tolist(), means.tolist(), strict=True) if mean > 0}
+
     def _ratios(self) -> dict[str, float]:
         """From the sizes if they are given, and otherwise 1 / (k - 1) for k folds."""
-        if self.roles.keys() >= {"train_rows", "test_rows"}:
-            _, codes = np.unique(self.datasets, return_inverse=True)
-            train, test = (
-                np.bincount(codes, _numbers(self.table, self.roles[f"{x}_rows"])) for x in ("train", "test")
-            )
-            return {
-                d: float(test[k] / train[k])
-                for d, k in zip(self.datasets, codes, strict=True)
-                if min(train[k], test[k]) > 0
-            }
+        if train := self._sizes("train_rows"):
+            return {name: size / train[name] for name, size in self.test_rows.items() if name in train}
         folds: dict[tuple[str, str], set[str]] = {}
         for dataset, (repeat, fold) in zip(self.datasets, self.splits, strict=True):
             folds.setdefault((dataset, repeat), set()).add(fold)

@@ -10,7 +10,7 @@ import numpy as np
 
 from dichotome.arrays import Array, Floats
 from dichotome.errors import OptionError, did_you_mean, listing
-from dichotome.experiment.analysis.columns import LEAVES
+from dichotome.experiment.analysis.columns import COSTS, LEAVES
 
 Cell: TypeAlias = tuple[str, str]
 """A dataset and a learner."""
@@ -39,6 +39,8 @@ class Scores:
     greater_is_better: bool = True
     test_to_train: Mapping[str, float] = attrs.field(factory=dict)
     """By dataset: the size of a test set over that of its training set, where that is known."""
+    test_rows: Mapping[str, float] = attrs.field(factory=dict)
+    """By dataset: the mean size of a test set, where that is known."""
     failures: Mapping[Cell, str] = attrs.field(factory=dict)
     correct: Mapping[Cell, Array] = attrs.field(factory=dict)
     """For accuracy on a single test set: whether each row was predicted correctly."""
@@ -59,6 +61,11 @@ class Scores:
     def mean(self, dataset: str, learner: str) -> float:
         """NaN unless every fold has a score."""
         return float(self.values[dataset, learner].mean())
+
+    def step(self, dataset: str) -> float:
+        """About what one test row is worth, if the scores are rates; and otherwise 0."""
+        rates = self.largest <= 1 and self.measure not in COSTS
+        return 1 / self.test_rows[dataset] if rates and dataset in self.test_rows else 0.0
 
     def scaled(self, values: Floats | Sequence[float]) -> Floats:
         """The values on the scale on which their differences are taken."""

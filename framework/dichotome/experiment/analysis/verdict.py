@@ -7,6 +7,7 @@ import numpy as np
 from dichotome.errors import listing, plural
 from dichotome.experiment.analysis.comparison import Comparison, Pair
 from dichotome.experiment.analysis.numbers import gap_text, p_phrase, rope_text
+from dichotome.experiment.statistics import Friedman
 
 TESTS = {
     "wilcoxon": "Wilcoxon's signed-rank test",
@@ -31,33 +32,17 @@ def _findings(c: Comparison) -> Iterator[str]:
     if not pairs and not c.friedman:
         yield f"No test of {measure} was made: {_why_untested(c)}."
         return
-    where = f"Across {len(c.datasets):,} datasets" if len(c.datasets) > 1 else f"On {c.datasets[0]}"
-    between = (
-        f"between {_and(c.learners)}" if len(c.learners) == 2 else f"among the {len(c.learners)} learners"
-    )
     won = [pair for pair in pairs if pair.winner]
     if c.friedman:
-        test = f"Friedman's test with Iman and Davenport's F, {p_phrase(c.friedman.p)}"
-        if c.friedman.p < c.alpha and not c.friedman.rejects(c.alpha):
-            test = f"Friedman's test by shuffling the ranks, {p_phrase(c.friedman.p_shuffled or 1)}"
-        if c.friedman.rejects(c.alpha):
-            yield f"{where}, the {len(c.learners)} learners are not all alike in {measure} ({test})."
-            if not won:
-                yield (
-                    "No pair that was tested can be told apart, though."
-                    if pairs
-                    else "Name a control to test pairs."
-                )
-        else:
-            yield f"{where}, there is no evidence of a difference in {measure} {between} ({test})."
+        yield from _omnibus(c, c.friedman, bool(won))
     elif not won:
         least = min(pair.p_holm for pair in pairs)
-        test = f"{TESTS[pairs[0].test]}, {'least adjusted ' * (len(pairs) > 1)}{p_phrase(least)}"
-        between = f"from {c.control}" if c.control and len(pairs) > 1 else between
-        yield f"{where}, there is no evidence of a difference in {measure} {between} ({test})."
+        yield _no_evidence(
+            c, f"{TESTS[pairs[0].test]}, {'least adjusted ' * (len(pairs) > 1)}{p_phrase(least)}"
+        )
     if won:
         adjusted = f" with Holm's adjustment for {len(pairs)} comparisons" * (len(pairs) > 1)
-        lead = "By" if c.friedman else f"{where}, by"
+        lead = "By" if c.friedman else f"{_where(c)}, by"
         yield f"{lead} {TESTS[pairs[0].test]}{adjusted}, {'; '.join(_wins(c, won))}."
         if rest := len(pairs) - len(won):
             yield f"The other {'pair' if rest == 1 else f'{rest} pairs'} cannot be told apart."
@@ -67,6 +52,38 @@ def _findings(c: Comparison) -> Iterator[str]:
         yield "Failing to find a difference does not show that there is none."
     if len(c.datasets) > 1 and len(pairs) * 2.0 ** (1 - len(c.datasets)) >= c.alpha:
         yield f"With only {len(c.datasets)} datasets, no pair could reach p < {c.alpha:g} with any scores."
+
+
+def _omnibus(c: Comparison, friedman: Friedman, won: bool) -> Iterator[str]:
+    test = f"Friedman's test with Iman and Davenport's F, {p_phrase(friedman.p)}"
+    allowing_for_ties = friedman.p_shuffled or friedman.p_tie_corrected
+    if friedman.rejects(c.alpha):
+        yield f"{_where(c)}, the {len(c.learners)} learners are not all alike in {c.scores.measure} ({test})."
+        if not won:
+            yield "No pair can be told apart, though." if c.pairs else "Name a control to test pairs."
+    elif friedman.p < c.alpha:
+        yield _no_evidence(c, f"Friedman's test by shuffling the ranks, {p_phrase(allowing_for_ties)}")
+    elif allowing_for_ties < c.alpha:
+        yield (
+            f"{_where(c)}, the evidence of a difference in {c.scores.measure} is borderline ({test}, "
+            f"but {p_phrase(allowing_for_ties)} when tied ranks are allowed for). No winner is named."
+        )
+    else:
+        yield _no_evidence(c, test)
+
+
+def _no_evidence(c: Comparison, test: str) -> str:
+    if len(c.learners) == 2:
+        whom = f"between {_and(c.learners)}"
+    else:
+        whom = (
+            f"from {c.control}" if c.control and not c.friedman else f"among the {len(c.learners)} learners"
+        )
+    return f"{_where(c)}, there is no evidence of a difference in {c.scores.measure} {whom} ({test})."
+
+
+def _where(c: Comparison) -> str:
+    return f"Across {len(c.datasets):,} datasets" if len(c.datasets) > 1 else f"On {c.datasets[0]}"
 
 
 def _why_untested(c: Comparison) -> str:

@@ -1,14 +1,17 @@
 """The report for a terminal."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+
+import attrs
 
 from dichotome.experiment.analysis.comparison import Comparison
 from dichotome.experiment.analysis.verdict import verdict
-from dichotome.experiment.report.tables import Grid, heading, main_grids
+from dichotome.experiment.report.tables import Grid, Strong, heading, main_grids
 from dichotome.tree.text import printable
 
 _WIDTH = 100
+_MOST_PAIRS = 15
 
 
 def report_text(comparisons: Sequence[Comparison]) -> str:
@@ -16,17 +19,24 @@ def report_text(comparisons: Sequence[Comparison]) -> str:
     for comparison in comparisons:
         title = printable(heading(comparison))
         blocks.append(f"{title}\n{'=' * len(title)}")
-        for grid in main_grids(comparison):
-            wide = grid.names == 1 and sum(_widths(grid)) > _WIDTH
-            numbers = (
-                max(1, (_WIDTH - _widths(grid)[0]) // max(_widths(grid)[1:])) if wide else len(grid.header)
-            )
-            blocks += map(_grid_text, grid.pieces(len(grid.rows), numbers))
+        blocks += [_grid_text(piece) for grid in main_grids(comparison) for piece in _fitted(grid)]
         # Left for the terminal to wrap, so that a finding can be searched for and pasted whole.
         blocks += map(printable, verdict(comparison))
     failures = comparisons[0].scores.failures
     blocks += [printable(f"{name} failed on {dataset}: {why}") for (dataset, name), why in failures.items()]
     return "\n\n".join(blocks)
+
+
+def _fitted(grid: Grid) -> Iterable[Grid]:
+    """Of many pairs, only those that differ; and a wide table in pieces."""
+    if grid.names > 1:
+        differing = [row for row in grid.rows if any(isinstance(cell, Strong) for cell in row)]
+        caption = f"{grid.caption} Of {len(grid.rows):,} pairs, only those that differ are shown here."
+        short = attrs.evolve(grid, caption=caption, rows=differing)
+        return [grid] if len(grid.rows) <= _MOST_PAIRS else [short] * bool(differing)
+    names, *numbers = _widths(grid)
+    fits = names + sum(numbers) <= _WIDTH
+    return [grid] if fits else grid.pieces(len(grid.rows), max(1, (_WIDTH - names) // max(numbers)))
 
 
 def _widths(grid: Grid) -> list[int]:

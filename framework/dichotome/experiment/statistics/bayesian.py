@@ -25,10 +25,10 @@ class Odds:
 
 
 def bayesian_correlated_t(
-    first: ArrayLike, second: ArrayLike, test_to_train: float, rope: float = 0.01
+    first: ArrayLike, second: ArrayLike, test_to_train: float, rope: float = 0.01, step: float = 0.0
 ) -> Odds:
     """Corani and Benavoli's test on the folds of one dataset: a Student posterior for the mean difference."""
-    test = corrected_t(first, second, test_to_train)
+    test = corrected_t(first, second, test_to_train, step)
     if test.standard_error:
         ahead, behind = scipy.special.stdtr(
             test.df, (np.array([test.mean, -test.mean]) - rope) / test.standard_error

@@ -43,20 +43,23 @@ class McNemar:
     p_chi2: float
 
 
-def corrected_t(first: ArrayLike, second: ArrayLike, test_to_train: float) -> TTest:
+def corrected_t(first: ArrayLike, second: ArrayLike, test_to_train: float, step: float = 0.0) -> TTest:
     """Nadeau and Bengio's t-test on the folds of one dataset. For k folds, `test_to_train` is 1 / (k - 1).
 
-    Differences that never vary give t no scale. Their p-value is then the sign test's.
+    A lead of one row in every fold has almost no variance, and would pass for certainty. So differences that
+    vary by under half a `step`, the worth of one test row, get the variance of rounding to such steps.
+    Without a step, differences that never vary get the sign test's p-value.
     """
     gaps = differences(first, second)
     if len(gaps) < 2:
         raise DataError("A t-test needs the scores of at least two folds.")
-    df = len(gaps) - 1
-    if not np.ptp(gaps):
-        gap = float(gaps[0])
-        t, p = (math.copysign(math.inf, gap), sign_test(len(gaps), 0)) if gap else (0.0, 1.0)
-        return TTest(gap, 0.0, df, t, p)
-    mean, error = float(gaps.mean()), math.sqrt((1 / len(gaps) + test_to_train) * gaps.var(ddof=1))
+    mean, df = float(gaps.mean()), len(gaps) - 1
+    if not gaps.any():
+        return TTest(0.0, 0.0, df, 0.0, 1.0)
+    variance = step**2 / 6 if np.ptp(gaps) <= step / 2 else gaps.var(ddof=1)
+    if not variance:
+        return TTest(mean, 0.0, df, math.copysign(math.inf, mean), sign_test(len(gaps), 0))
+    error = math.sqrt((1 / len(gaps) + test_to_train) * variance)
     return TTest(mean, error, df, mean / error, float(2 * scipy.special.stdtr(df, -abs(mean / error))))
 
 
