@@ -1,9 +1,11 @@
 """Runs on a Dask cluster."""
 
 import itertools
+import logging
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any
 
 from dichotome.errors import DichotomeError, FileError, MissingExtraError, PluginError, notify
@@ -22,7 +24,7 @@ def run_on_cluster(
     """Give each run as it finishes. The scheduler hands a lost worker's runs to the others."""
     dask = _distributed()
     kit = pack_bench(bench, plan.packages)
-    with _connect(dask, address) as client:
+    with _without_log(), _connect(dask, address) as client:
         if not client.nthreads():
             notify(f"The scheduler has no workers yet. Start some with: dask worker {address}")
         kept_kit = _keep(client, kit)
@@ -65,6 +67,17 @@ def _distributed() -> Any:
             'Running on a cluster needs Dask. In your clone of Dichotome, run: pip install ".[dask]"'
         ) from error
     return distributed
+
+
+@contextmanager
+def _without_log() -> Iterator[None]:
+    """Dask logs pages of tracebacks when it loses its scheduler, which gets an error of our own."""
+    log = logging.getLogger("distributed.client")
+    before, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = before
 
 
 def _connect(dask: Any, address: str) -> Any:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import joblib
 from joblib.externals.loky import get_reusable_executor
@@ -45,7 +45,9 @@ def run_locally(
             initargs=(os.getpid(),),
         )
         try:
-            with closing(parallel(calls)) as finished:
+            with _deaf_to_interrupts():
+                finished = parallel(calls)
+            with closing(finished):
                 for done in finished:
                     del left[done.job]
                     yield done
@@ -69,13 +71,25 @@ def run_locally(
         get_reusable_executor(reuse=True).shutdown(kill_workers=True)
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers that start now inherit this, so Ctrl-C during their imports prints no traceback from each."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
 def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does: after kill -9, it cannot ask."""
+    """End when the parent does: after kill -9, it cannot ask."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
