@@ -50,6 +50,7 @@ def test_a_faulty_key(tmp_path, keys, message):
     ("options", "message"),
     [
         ('criterium = "gini"', "Learner 'last': There is no key 'criterium'. Did you mean 'criterion'?"),
+        ('criterion = "none"', "No criterion is called 'none'"),
         ('criterion = "gimi"', "Did you mean 'gini'?"),
         ('criterion = "twoing"', "Learner 'last' on dataset 'a'"),
         ("class_weight = {yess = 2}", "Did you mean 'yes'?"),

@@ -73,6 +73,11 @@ class _Rows:
             self.datasets = self._names("dataset")
         elif roles.keys() & {"repeat", "fold"}:
             self.datasets = ["the data"] * size
+        elif "learner" in roles:
+            raise DataError(
+                f"{table.title} names the learners in {roles['learner'].name!r}, but has no column "
+                "'dataset' or 'fold'. Add one; or, if its columns are datasets, exchange its rows and columns."
+            )
         else:
             notify("Each row is taken for a dataset. If the rows are folds of one, add a column 'fold'.")
             self.datasets = [f"row {i + 1}" for i in range(size)]
@@ -158,10 +163,9 @@ def _column(table: Table, names: Sequence[str]) -> Column | None:
 
 
 def _holds_names(column: Column) -> bool:
-    """Text, or a count of the rows."""
-    return column.nominal or any(
-        np.array_equal(column.values, np.arange(len(column)) + start) for start in (0, 1)
-    )
+    """Text, identifiers, or a count of the rows."""
+    counts = any(np.array_equal(column.values, np.arange(len(column)) + start) for start in (0, 1))
+    return column.nominal or counts or column.name.casefold() in ("id", "name")
 
 
 def _texts(column: Column) -> list[str]:

@@ -22,6 +22,7 @@ MAX_COMBINATIONS = 1_000
 
 _SEARCH_KEYS = ("grid", "tune", "tune_folds", "tune_metric")
 _TREE_KEYS = ("preset", *(name for name in OPTIONS if name != "threads"))
+_MAY_BE_NONE = ("max_depth", "min_gain", "pruner", "class_weight")
 _PARTS = ("criterion", "pruner")
 _VALUES = checks.list_of("at least one value", lambda value: True, least=1)
 
@@ -65,8 +66,9 @@ def _entrant(options: dict[str, Any], fixed: dict[str, Any], study: Study) -> En
 
 
 def _untuned(options: dict[str, Any], seed: int) -> Entrant:
-    # TOML has no None.
-    options = {key: None if isinstance(v, str) and v.lower() == "none" else v for key, v in options.items()}
+    # TOML has no None. For other options of `fit`, None would silently mean the preset's value.
+    optional = options.keys() - {"sklearn"} if "sklearn" in options else _MAY_BE_NONE
+    options = options | {key: None for key in optional if str(options.get(key, "")).lower() == "none"}
     if "sklearn" in options:
         from dichotome.experiment.entrants.baseline import make_baseline
 
