@@ -1,10 +1,12 @@
 """Evaluates PMML documents. It has a process to itself, since a JVM takes over its host's signals."""
 
 import json
+import os
 import sys
 
 from jpmml_evaluator import make_evaluator
 
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # quicker for a short run
 results = []
 for document, rows in json.load(sys.stdin):
     evaluator = make_evaluator(document.encode()).verify()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dichotome import ExportError, Tree, branch_labels, node_summary, printable
 
-# Mermaid's defaults for maxEdges and maxTextSize, which a diagram cannot raise for itself.
+# The defaults of maxEdges and maxTextSize. Mermaid 13 allows more edges, but sites run older releases.
 _MERMAID_EDGES, _MERMAID_CHARACTERS = 500, 50_000
 
 
@@ -41,7 +41,7 @@ def to_mermaid(tree: Tree, max_depth: int | None = None) -> str:
     content = "\n".join([*lines, ""])
     if len(boxes) - 1 > _MERMAID_EDGES or len(content.encode("utf-16-le")) // 2 > _MERMAID_CHARACTERS:
         raise ExportError(
-            f"Mermaid draws at most {_MERMAID_EDGES} branches and {_MERMAID_CHARACTERS:,} characters, and "
+            f"Mermaid may refuse over {_MERMAID_EDGES} branches and {_MERMAID_CHARACTERS:,} characters, and "
             f"this diagram has {len(boxes) - 1:,} and {len(content):,}. Show the top of the tree with the "
             "format mermaid:max_depth=2, or choose dot."
         )
