@@ -1,62 +1,185 @@
 """Dichotome: decision trees in which every criterion, metric and file format is a plugin."""
 
-# ruff: noqa: F401, F403
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dichotome.arrays import Counts as Counts
-from dichotome.arrays import Floats as Floats
-from dichotome.arrays import Ints as Ints
-from dichotome.compiled import Kernel as Kernel
-from dichotome.compiled import compiling as compiling
-from dichotome.compiled import scratch as scratch
-from dichotome.confusion import *
-from dichotome.contracts.criterion import *
-from dichotome.contracts.metric import *
-from dichotome.contracts.offer import Allowed as Allowed
-from dichotome.contracts.preset import Preset as Preset
-from dichotome.contracts.pruner import Pruner as Pruner
-from dichotome.contracts.pruner import Training as Training
-from dichotome.contracts.reader import *
-from dichotome.contracts.serializer import *
-from dichotome.errors import *
-from dichotome.hookspecs import hookimpl as hookimpl
-from dichotome.impurity import *
-from dichotome.model.evaluation import *
-from dichotome.model.learner import Learner as Learner
-from dichotome.model.learner import configure as configure
-from dichotome.model.learner import fit as fit
-from dichotome.model.prepare import prepare as prepare
-from dichotome.model.reading import *
-from dichotome.model.storage import export as export
-from dichotome.model.storage import load as load
-from dichotome.model.storage import save as save
-from dichotome.registry import find as find
-from dichotome.registry import installed as installed
-from dichotome.registry import load_plugin as load_plugin
-from dichotome.sample import Sample as Sample
-from dichotome.table import *
-from dichotome.tree import *
+from dichotome.arrays import Counts, Floats, Ints
+from dichotome.compiled import Kernel, compiling, scratch
+from dichotome.confusion import ConfusionMatrix
+from dichotome.contracts.criterion import PROPERTIES, Criterion
+from dichotome.contracts.metric import Metric
+from dichotome.contracts.offer import Allowed
+from dichotome.contracts.preset import Preset
+from dichotome.contracts.pruner import Pruner, Training
+from dichotome.contracts.reader import Grid, Reader, check_size
+from dichotome.contracts.serializer import Serializer
+from dichotome.errors import (
+    CriterionError,
+    DataError,
+    DichotomeError,
+    ExportError,
+    FileError,
+    FormatError,
+    MissingExtraError,
+    Notice,
+    OptionError,
+    PluginError,
+    UnknownNameError,
+    did_you_mean,
+    listing,
+    notify,
+    plural,
+)
+from dichotome.hookspecs import hookimpl
+from dichotome.impurity import entropy, impurity_drop, xlogx
+from dichotome.model.counting import confusion_matrix
+from dichotome.model.evaluation import evaluate
+from dichotome.model.learner import Learner, configure, fit
+from dichotome.model.prepare import prepare
+from dichotome.model.reading import read_table
+from dichotome.model.report import Report
+from dichotome.model.storage import export, load, save
+from dichotome.model.validation import CrossValidation, cross_validate
+from dichotome.registry import find, installed, load_plugin
+from dichotome.sample import Sample
+from dichotome.table import (
+    Column,
+    Feature,
+    Label,
+    LabelType,
+    Table,
+    as_column,
+    as_table,
+    label_array,
+    label_text,
+    parse_label,
+)
+from dichotome.tree import (
+    BLEND,
+    LABEL_TOLERANCE,
+    STOP,
+    FlatTree,
+    MissingRule,
+    Multiway,
+    Node,
+    Split,
+    Subset,
+    Surrogate,
+    Threshold,
+    Tree,
+    branch_labels,
+    branch_of,
+    node_summary,
+    printable,
+)
 
 if TYPE_CHECKING:
     from dichotome.estimator import TreeClassifier as TreeClassifier
     from dichotome.sklearn_import import from_sklearn as from_sklearn
+    from dichotome.working import Explanation as Explanation
+    from dichotome.working import RowExplanation as RowExplanation
     from dichotome.working import explain as explain
+    from dichotome.working import explain_row as explain_row
 
-_SLOW = {
+__all__ = [
+    "BLEND",
+    "LABEL_TOLERANCE",
+    "PROPERTIES",
+    "STOP",
+    "Allowed",
+    "Column",
+    "ConfusionMatrix",
+    "Counts",
+    "Criterion",
+    "CriterionError",
+    "CrossValidation",
+    "DataError",
+    "DichotomeError",
+    "ExportError",
+    "Feature",
+    "FileError",
+    "FlatTree",
+    "Floats",
+    "FormatError",
+    "Grid",
+    "Ints",
+    "Kernel",
+    "Label",
+    "LabelType",
+    "Learner",
+    "Metric",
+    "MissingExtraError",
+    "MissingRule",
+    "Multiway",
+    "Node",
+    "Notice",
+    "OptionError",
+    "PluginError",
+    "Preset",
+    "Pruner",
+    "Reader",
+    "Report",
+    "Sample",
+    "Serializer",
+    "Split",
+    "Subset",
+    "Surrogate",
+    "Table",
+    "Threshold",
+    "Training",
+    "Tree",
+    "UnknownNameError",
+    "as_column",
+    "as_table",
+    "branch_labels",
+    "branch_of",
+    "check_size",
+    "compiling",
+    "configure",
+    "confusion_matrix",
+    "cross_validate",
+    "did_you_mean",
+    "entropy",
+    "evaluate",
+    "export",
+    "find",
+    "fit",
+    "hookimpl",
+    "impurity_drop",
+    "installed",
+    "label_array",
+    "label_text",
+    "listing",
+    "load",
+    "load_plugin",
+    "node_summary",
+    "notify",
+    "parse_label",
+    "plural",
+    "prepare",
+    "printable",
+    "read_table",
+    "save",
+    "scratch",
+    "xlogx",
+]
+
+_SLOW_MODULES = ("experiment", "plot", "testing")
+_SLOW_NAMES = {
     "TreeClassifier": "estimator",
     "from_sklearn": "sklearn_import",
-    "explain": "working",
-    "explain_row": "working",
-    "Explanation": "working",
+    **dict.fromkeys(("Explanation", "RowExplanation", "explain", "explain_row"), "working"),
 }
-_SLOW_MODULES = ("experiment", "plot", "testing")
 
 
 def __getattr__(name: str) -> Any:
     """Names whose modules are slow to import are loaded on first use."""
     if name in _SLOW_MODULES:
         return import_module(f"{__name__}.{name}")
-    if name in _SLOW:
-        return getattr(import_module(f"{__name__}.{_SLOW[name]}"), name)
+    if name in _SLOW_NAMES:
+        return getattr(import_module(f"{__name__}.{_SLOW_NAMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SLOW_NAMES, *_SLOW_MODULES]

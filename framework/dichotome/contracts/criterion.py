@@ -12,8 +12,6 @@ from dichotome.arrays import Counts
 from dichotome.contracts.offer import Offer
 from dichotome.errors import DataError, OptionError, PluginError, did_you_mean, listing
 
-__all__ = ["PROPERTIES", "Criterion"]
-
 PROPERTIES = {
     "non_negative": "No table scores below 0.",
     "zero_if_uninformative": "Branches that all have the same class shares score 0.",

@@ -11,8 +11,6 @@ from dichotome.confusion import ConfusionMatrix
 from dichotome.contracts.offer import Offer
 from dichotome.errors import PluginError
 
-__all__ = ["Metric"]
-
 _NO_POSITIVE = ConfusionMatrix([[50, 10, 20], [30, 60, 10], [10, 20, 70]], ("a", "b", "c"))
 
 

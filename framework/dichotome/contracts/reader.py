@@ -11,8 +11,6 @@ from dichotome.arrays import Ints
 from dichotome.contracts.offer import Offer
 from dichotome.errors import DataError
 
-__all__ = ["Grid", "Reader", "check_size"]
-
 MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 _BATCH_ROWS = 500  # few enough Python strings at a time to stay in the processor's cache

@@ -10,8 +10,6 @@ from dichotome.errors import PluginError
 from dichotome.tree import Tree
 from dichotome.tree.nodes import as_tuple
 
-__all__ = ["Serializer"]
-
 
 @attrs.frozen
 class Serializer(Offer):

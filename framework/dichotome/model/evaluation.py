@@ -8,12 +8,8 @@ from dichotome.confusion.coding import Coded
 from dichotome.errors import DataError, OptionError, notify, plural
 from dichotome.model.counting import confusion_matrix
 from dichotome.model.prepare import class_labels
-from dichotome.model.report import Report
-from dichotome.model.validation import CrossValidation, cross_validate
 from dichotome.table import Label, as_table
 from dichotome.tree import Tree
-
-__all__ = ["CrossValidation", "Report", "confusion_matrix", "cross_validate", "evaluate"]
 
 
 def evaluate(

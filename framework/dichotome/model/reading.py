@@ -18,8 +18,6 @@ from dichotome.table.labels import all_of_type
 from dichotome.table.table import match_names
 from dichotome.tree import Tree
 
-__all__ = ["read_table"]
-
 Texts = str | Iterable[str]
 
 MAX_BYTES = 2**31

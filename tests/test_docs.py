@@ -1,0 +1,60 @@
+"""Every page's examples are run, top to bottom, in a folder that holds a copy of examples/.
+
+`python` blocks share a namespace. In a `console` block, each `$` line is run, and must exit 0 unless it ends in
+`# exits N`; the lines below it must appear in its output. A block with `title="NAME"` is written to that file.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: +title="([^"]*)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+
+def run_console(block):
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        result = subprocess.run(
+            ["bash", "-c", command],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        expected = re.search(r"# exits (\d+)$", command)
+        assert result.returncode == int(expected[1] if expected else 0), f"{command}\n{result.stdout}"
+        for line in map(str.strip, shown.splitlines()):
+            assert line == "..." or line in result.stdout, (
+                f"{command} did not print {line!r}:\n{result.stdout}"
+            )
+
+
+@pytest.mark.filterwarnings("ignore::dichotome.Notice")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_run_and_the_links_resolve(page, tmp_path, monkeypatch):
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", BLOCK.sub("", text)):
+        assert (page.parent / link).exists(), link
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("node_modules"))
+    monkeypatch.chdir(tmp_path)
+    namespace = {"__name__": "__main__"}
+    for language, title, block in (match.groups() for match in BLOCK.finditer(text)):
+        if title:
+            Path(title).write_text(block, encoding="utf-8")
+        elif language == "python":
+            exec(compile(block, page.name, "exec"), namespace)
+        elif language == "console":
+            run_console(block)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
