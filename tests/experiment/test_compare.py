@@ -166,7 +166,7 @@ def test_a_studys_own_results_give_the_same_tests(tmp_path):
         ("dataset,A,B\np,0.5,0.6\nq,0.6,0.7\n", ["--control", "a"], "Did you mean 'A'?"),
         ("dataset,A,B\np,0.5,0.6\nq,0.6,0.7\n", ["--alpha", "5"], "between 0 and 1"),
         ("dataset,A,B\np,0.5,0.6\nq,0.6,0.7\n", ["--rope", "nan"], "0 or more"),
-        ("method,iris,wine\nA,0.5,0.6\nB,0.6,0.7\n", [], "exchange its rows and columns"),
+        ("method,iris,wine\nA,0.5,0.6\nB,0.6,0.7\n", [], "exchange rows and columns"),
         ("dataset,learner,error\np,A,0.5\np,B,0.7\n", [], "--lower-is-better"),
         ("dataset,learner,mcc\np,A,0.5\np,B,0.7\n", ["--metric", "mc"], "Did you mean 'mcc'?"),
     ],

@@ -76,7 +76,7 @@ class _Rows:
         elif "learner" in roles:
             raise DataError(
                 f"{table.title} names the learners in {roles['learner'].name!r}, but has no column "
-                "'dataset' or 'fold'. Add one; or, if its columns are datasets, exchange its rows and columns."
+                "'dataset' or 'fold'. Add one; or, if its columns are datasets, exchange rows and columns."
             )
         else:
             notify("Each row is taken for a dataset. If the rows are folds of one, add a column 'fold'.")
