@@ -95,6 +95,9 @@ def test_of_many_pairs_the_terminal_shows_those_that_differ(tmp_path):
     scores = dict.fromkeys("ABCDEF", (0.8,) * 10) | {"G": (0.9 + np.array(GAPS)).tolist()}
     text = run("compare", write_csv(tmp_path / "many.csv", {"fold": range(10), **scores})).stdout
     assert (text.count("0/0/10"), text.count("0/10/0")) == (6, 0)
+    assert "G has higher score than A, B, C, D, E and F." in text
+    turned = run("compare", tmp_path / "many.csv", "--lower-is-better").stdout
+    assert "A, B, C, D, E and F have lower score than G." in turned
 
 
 def test_one_test_row_is_the_finest_step_of_a_score():

@@ -38,8 +38,9 @@ def run_study(
     with open_store(folder) as store:
         outcomes = _reusable(plan, store)
         reused = sum(job.key in outcomes for job in plan.jobs if job.place.tie_seed is None)
-        todo = _to_do(plan, outcomes)
-        say(_announcement(reused, todo))
+        missing = [job for job in plan.jobs if job.key not in outcomes]
+        say(_announcement(reused, missing))
+        todo = _distinct(missing)
         failures: dict[str, str] = {}
         noticed: set[str] = set()
 
@@ -75,10 +76,10 @@ def _reusable(plan: Plan, store: Store) -> dict[str, Outcome]:
     return store.outcomes(job.key for job in plan.jobs if not _wants_tree(plan, job) or store.tree(job.key))
 
 
-def _to_do(plan: Plan, outcomes: dict[str, Outcome]) -> list[Job]:
-    """Learners that differ only in name share their runs."""
+def _distinct(jobs: list[Job]) -> list[Job]:
+    """A run is done once, though two learners differ only in name or two repeats deal the same fold."""
     first: dict[str, Job] = {}
-    return [job for job in plan.jobs if job.key not in outcomes and first.setdefault(job.key, job) is job]
+    return [job for job in jobs if first.setdefault(job.key, job) is job]
 
 
 def _announcement(reused: int, todo: list[Job]) -> str:

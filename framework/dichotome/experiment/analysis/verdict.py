@@ -19,6 +19,7 @@ UNITS = {"wilcoxon": "dataset", "corrected_t": "fold", "mcnemar": "test row"}
 _SURE = 0.95
 _FEWEST_DATASETS_FOR_ODDS = 6
 _MOST_LISTED = 6
+_MOST_DETAILED = 3
 
 
 def verdict(comparison: Comparison) -> list[str]:
@@ -100,11 +101,13 @@ def _why_untested(c: Comparison) -> str:
 
 def _wins(c: Comparison, won: Sequence[Pair]) -> Iterator[str]:
     amount = ("fewer" if c.scores.relative else "lower", "higher")[c.scores.greater_is_better]
-    winners = sorted(c.learners, key=lambda name: -sum(pair.winner == name for pair in won))
-    for winner in winners:
-        if own := [pair for pair in won if pair.winner == winner]:
-            beaten = [_beaten(pair, detailed=len(won) <= _MOST_LISTED) for pair in own]
-            yield f"{winner} has {amount} {c.scores.measure} than {_and(beaten)}"
+    by_beaten: dict[str, list[str]] = {}
+    for winner in sorted(c.learners, key=lambda name: -sum(pair.winner == name for pair in won)):
+        if beaten := [_beaten(pair, len(won) <= _MOST_DETAILED) for pair in won if pair.winner == winner]:
+            by_beaten.setdefault(_and(beaten), []).append(winner)
+    for losers, winners in by_beaten.items():
+        verb = "have" if len(winners) > 1 else "has"
+        yield f"{_and(winners)} {verb} {amount} {c.scores.measure} than {losers}"
 
 
 def _beaten(pair: Pair, detailed: bool) -> str:

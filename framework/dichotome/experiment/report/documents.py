@@ -1,6 +1,6 @@
 """The report as Markdown, LaTeX and HTML."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dichotome.experiment.analysis.comparison import Comparison
@@ -10,6 +10,7 @@ from dichotome.experiment.report.tables import Grid, Strong, detail_grids, headi
 from dichotome.markup import LATEX_PREAMBLE, environment, escape_latex, escape_markdown
 
 _ROWS_ON_A_PAGE, _NUMBERS_ON_A_PAGE = 45, 8
+_LEARNERS_ON_A_SCREEN = 5
 _MOST_DETAIL_ROWS = 5_000
 
 _LATEX_START = rf"""% Each table can be copied into a paper that loads booktabs and graphicx.
@@ -84,6 +85,10 @@ def _latex_table(grid: Grid) -> str:
     )
 
 
+def _for_a_screen(grid: Grid) -> Iterable[Grid]:
+    return grid.pieces(len(grid.rows), _LEARNERS_ON_A_SCREEN) if grid.names == 1 else [grid]
+
+
 def page(
     title: str, comparisons: Sequence[Comparison], plates: Sequence[Plate], method: Mapping[str, Any]
 ) -> str:
@@ -93,7 +98,7 @@ def page(
             "heading": heading(comparison),
             "verdict": verdict(comparison),
             "plates": [plate for plate in plates if plate.comparison is comparison],
-            "grids": main_grids(comparison),
+            "grids": [piece for grid in main_grids(comparison) for piece in _for_a_screen(grid)],
             "details": [grid for grid in detail_grids(comparison) if len(grid.rows) <= _MOST_DETAIL_ROWS],
         }
         for comparison in comparisons
