@@ -50,9 +50,7 @@ def main() -> None:
                 for seed, sample in enumerate(samples)
                 if not agrees(learner.fit(sample), sample, peer.fit(sample, *options))
             ]
-            print(
-                f"{title}: {len(samples) - len(differ)} of {len(samples)} agree; seeds that differ: {differ}"
-            )
+            print(f"{title}: {len(samples) - len(differ)} of {len(samples)} agree; seeds that differ: {differ}")
 
 
 if __name__ == "__main__":

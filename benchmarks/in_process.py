@@ -1,6 +1,7 @@
 """The races that run inside this process. Each starts from data in memory, unsorted and unencoded."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +45,7 @@ def read(folder: Path, name: str) -> pd.DataFrame:
 
 
 def one_hot(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Made before the clock starts, which favours scikit-learn."""
-    return pd.get_dummies(frame.iloc[:, :-1]).to_numpy(np.float32), pd.factorize(
-        frame.iloc[:, -1], sort=True
-    )[0]
+    return pd.get_dummies(frame.iloc[:, :-1]).to_numpy(np.float32), pd.factorize(frame.iloc[:, -1], sort=True)[0]
 
 
 def full_depth(folder: Path, rounds: int) -> None:
@@ -113,15 +111,25 @@ def tutorial(folder: Path, rounds: int) -> None:
 
 def presets(folder: Path, rounds: int) -> None:
     nursery, adult = read(folder, "nursery"), read(folder, "adult")
-    rivals = {"scikit-learn, one-hot": (scikit_learn(*one_hot(nursery)), 5)}
-    race("ID3 on nursery", ours(nursery), rivals, 10 * rounds, same_size=None)  # multiway against binary
+    model = DecisionTreeClassifier(criterion="entropy", random_state=0)
+    encoded_too = timed(lambda: model.fit(*one_hot(nursery)), lambda fitted: fitted.get_n_leaves())
+    starts = {
+        "a frame of text": (nursery, encoded_too),
+        "encoded columns": (dichotome.as_table(nursery), scikit_learn(*one_hot(nursery))),
+    }
+    for start, (table, rival) in starts.items():  # a multiway and a binary tree cannot be of one size
+        race(
+            f"ID3 on nursery, both from {start}",
+            ours(table),
+            {"scikit-learn, one-hot": (rival, 5)},
+            10 * rounds,
+            None,
+        )
     sample = dichotome.prepare(adult)
     with J48() as j48:
         for _ in range(3):  # until Java has compiled it
             j48.fit(sample)
-        c45 = timed(
-            lambda: dichotome.fit(adult, preset="c45", threads=1), lambda t: (t.flat.n_children == 0).sum()
-        )
+        c45 = timed(lambda: dichotome.fit(adult, preset="c45", threads=1), lambda t: (t.flat.n_children == 0).sum())
         race("`c45` on adult", c45, {"J48": (outside(j48, sample), 10)}, 2 * rounds, same_size=0)
     with Rpart() as rpart:
         rpart.fit(sample)
@@ -138,9 +146,7 @@ def prediction(folder: Path, rounds: int) -> None:
     features, labels = synthetic(ROWS + 1_000_000, 2)
     tree = dichotome.fit(as_columns(features[:ROWS], labels[:ROWS]))
     model = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(features[:ROWS], labels[:ROWS])
-    rivals = {
-        "scikit-learn": (timed(lambda: model.predict(features[ROWS:]), lambda _: model.get_n_leaves()), 1.5)
-    }
+    rivals = {"scikit-learn": (timed(lambda: model.predict(features[ROWS:]), lambda _: model.get_n_leaves()), 1.5)}
     race(
         "Predict 1,000,000 rows",
         timed(lambda: tree.predict(features[ROWS:]), lambda _: tree.n_leaves),
@@ -153,9 +159,7 @@ def metrics(folder: Path, rounds: int) -> None:
     for classes in (2, 7):
         truth, predicted = np.random.default_rng(0).integers(0, classes, (2, 1_000_000))
         report = timed(lambda t=truth, p=predicted: dichotome.confusion_matrix(t, p).report().to_dict())
-        rivals = {
-            "scikit-learn's matrix alone": (timed(lambda t=truth, p=predicted: confusion_matrix(t, p)), 5)
-        }
+        rivals = {"scikit-learn's matrix alone": (timed(lambda t=truth, p=predicted: confusion_matrix(t, p)), 5)}
         race(f"Matrix and all metrics, 1,000,000 labels, {classes} classes", report, rivals, 5 * rounds)
 
 
@@ -164,13 +168,6 @@ def cross_validation(folder: Path, rounds: int) -> None:
     folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=10, random_state=0)
     for name in ("diabetes", "credit-g"):
         frame = read(folder, name)
-        rivals = {
-            "`cross_val_score`": (
-                timed(lambda data=one_hot(frame): cross_val_score(model, *data, cv=folds)),
-                4,
-            )
-        }  # noqa: B008
-        validation = timed(
-            lambda frame=frame: dichotome.cross_validate(frame, folds=10, repeats=10, threads=1)
-        )
+        rivals = {"`cross_val_score`": (timed(partial(cross_val_score, model, *one_hot(frame), cv=folds)), 4)}
+        validation = timed(partial(dichotome.cross_validate, frame, folds=10, repeats=10, threads=1))
         race(f"10 x 10 folds on {name}", validation, rivals, 3 * rounds)

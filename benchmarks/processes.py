@@ -58,9 +58,7 @@ def python(*arguments: str, cache: str | None = None) -> str:
 def start_up(folder: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as empty:
         first_run = timed(lambda: python("-m", "dichotome", "fit", WEATHER, cache=empty))
-        rivals = {
-            "a pandas and scikit-learn script": (timed(lambda: python("-c", PANDAS_SCRIPT, WEATHER)), 2)
-        }
+        rivals = {"a pandas and scikit-learn script": (timed(lambda: python("-c", PANDAS_SCRIPT, WEATHER)), 2)}
         race("`dichotome fit` on 14 rows, whole process", first_run, rivals, 3 * rounds)
         assert not any(Path(empty).iterdir()), "something was compiled, so later runs were not like the first"
 
@@ -101,9 +99,7 @@ def scale(folder: Path, rounds: int) -> None:
 
 def compile_time(folder: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as cache:
-        (first, criterion), (later, _) = (
-            map(float, python("-c", COMPILE_SCRIPT, cache=cache).split()) for _ in "12"
-        )
+        (first, criterion), (later, _) = (map(float, python("-c", COMPILE_SCRIPT, cache=cache).split()) for _ in "12")
     print(
         f"\nCompiling takes {duration(first)} for the engine, once for each installation, and {duration(criterion)} "
         f"for a new criterion. Loading numba and both from the cache takes {duration(later)} in each process."

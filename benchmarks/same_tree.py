@@ -25,11 +25,7 @@ def compare_with_scikit_learn(features: np.ndarray, labels: np.ndarray, criterio
     scikit-learn settles ties at random, so the walk stops at each. A split that is worse in either tree fails.
     """
     ours = dichotome.fit(as_columns(features, labels), criterion=criterion)
-    theirs = (
-        DecisionTreeClassifier(criterion=SCIKIT_LEARN_NAMES[criterion], random_state=0)
-        .fit(features, labels)
-        .tree_
-    )
+    theirs = DecisionTreeClassifier(criterion=SCIKIT_LEARN_NAMES[criterion], random_state=0).fit(features, labels).tree_
     counts = np.rint(theirs.value[:, 0] * theirs.n_node_samples[:, None])
     score = dichotome.find(dichotome.Criterion, criterion)
     same, tied, pairs = 0, 0, [(0, 0)]

@@ -57,9 +57,7 @@ def race(
         ratios = [theirs.seconds / mine.seconds for mine, theirs in zip(own, runs, strict=True)]
         sizes = own[0].leaves, runs[0].leaves
         if None not in sizes and same_size is not None and abs(sizes[0] / sizes[1] - 1) > same_size:
-            raise SystemExit(
-                f"{work}: we grew {sizes[0]} leaves and {rival} {sizes[1]}, so the times do not compare."
-            )
+            raise SystemExit(f"{work}: we grew {sizes[0]} leaves and {rival} {sizes[1]}, so the times do not compare.")
         ratio = statistics.median(ratios)
         times = (duration(statistics.median(run.seconds for run in side)) for side in (own, runs))
         leaves = "" if None in sizes else f"{sizes[0]:,.0f}; {sizes[1]:,.0f}"

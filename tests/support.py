@@ -45,9 +45,7 @@ def dataset(name):
 
 def run(*arguments, input=None):
     """Run the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
-    return CliRunner().invoke(
-        main, [str(argument) for argument in arguments], input=input, catch_exceptions=False
-    )
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], input=input, catch_exceptions=False)
 
 
 def assert_same_splits(tree, other):

@@ -32,9 +32,7 @@ def run_console(block):
         expected = re.search(r"# exits (\d+)$", command)
         assert result.returncode == int(expected[1] if expected else 0), f"{command}\n{result.stdout}"
         for line in map(str.strip, shown.splitlines()):
-            assert line == "..." or line in result.stdout, (
-                f"{command} did not print {line!r}:\n{result.stdout}"
-            )
+            assert line == "..." or line in result.stdout, f"{command} did not print {line!r}:\n{result.stdout}"
 
 
 @pytest.mark.filterwarnings("ignore::dichotome.Notice")

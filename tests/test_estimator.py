@@ -98,9 +98,7 @@ def test_labels_come_back_as_they_were_given(y):
     assert fitted.score([[0], [1]], y) == 1
 
 
-@pytest.mark.parametrize(
-    "y", [["a", None, "b"], ["a", np.nan, "b"], pd.Series(["a", None, "b"], dtype="string")]
-)
+@pytest.mark.parametrize("y", [["a", None, "b"], ["a", np.nan, "b"], pd.Series(["a", None, "b"], dtype="string")])
 def test_rows_without_a_class_are_left_out(y):
     with pytest.warns(Notice, match="Left out 1 row"):
         assert TreeClassifier().fit([[0], [1], [2]], y).classes_.tolist() == ["a", "b"]

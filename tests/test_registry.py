@@ -37,9 +37,7 @@ def test_a_plugin_file_is_listed_and_used(tmp_path):
     (tmp_path / "acme.py").write_text(GOOD)
     listed = json.loads(run("plugins", "--json", "--plugin", tmp_path / "acme.py").stdout)["criteria"][-1]
     assert (listed["name"], listed["plugin"], listed["details"][0]) == ("flat", "acme.py", "level=1.0")
-    result = run(
-        "fit", WEATHER, "--criterion", "flat:level=-2", "--min-gain", "-1", "--plugin", tmp_path / "acme.py"
-    )
+    result = run("fit", WEATHER, "--criterion", "flat:level=-2", "--min-gain", "-1", "--plugin", tmp_path / "acme.py")
     assert "1 leaf" in result.stdout
 
 

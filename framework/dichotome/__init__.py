@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from dichotome.arrays import Counts, Floats, Ints
-from dichotome.compiled import Kernel, compiling, scratch
+from dichotome.compiled import Kernel, compiling, lean, scratch
 from dichotome.confusion import ConfusionMatrix
 from dichotome.contracts.criterion import PROPERTIES, Criterion
 from dichotome.contracts.metric import Metric
@@ -69,6 +69,7 @@ from dichotome.tree import (
     Tree,
     branch_labels,
     branch_of,
+    branches_of,
     node_summary,
     printable,
 )
@@ -133,6 +134,7 @@ __all__ = [
     "as_table",
     "branch_labels",
     "branch_of",
+    "branches_of",
     "check_size",
     "compiling",
     "configure",
@@ -149,6 +151,7 @@ __all__ = [
     "installed",
     "label_array",
     "label_text",
+    "lean",
     "listing",
     "load",
     "load_plugin",

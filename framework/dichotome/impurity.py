@@ -15,9 +15,8 @@ _XLOGX.flags.writeable = False
 
 def xlogx(x: float) -> float:
     """x log2 x, and 0 at 0. Small whole numbers, which most counts are, come from a table."""
-    if 0 <= x < _TABLE_SIZE and x == int(x):
-        return float(_XLOGX[int(x)])
-    return x * math.log2(x)
+    place = int(min(x, _TABLE_SIZE)) & (_TABLE_SIZE - 1)
+    return float(_XLOGX[place]) if place == x else x * math.log2(x)
 
 
 def entropy(counts: Counts | Sequence[float]) -> float:
@@ -36,16 +35,14 @@ def impurity_drop(counts: Counts, impurity: Callable[..., float], *parameters: f
     """
     branches, classes = counts.shape
     node = scratch(classes)
-    total = remaining = 0.0
     for k in range(classes):
-        column = 0.0
-        for branch in range(branches):
-            column += counts[branch, k]
-        node[k] = column
+        node[k] = 0.0
+    total = remaining = 0.0
     for branch in range(branches):
         size = 0.0
         for k in range(classes):
             size += counts[branch, k]
+            node[k] += counts[branch, k]
         if size > 0:
             total += size
             remaining += size * impurity(counts[branch], *parameters)

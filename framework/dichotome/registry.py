@@ -51,10 +51,7 @@ class Registry:
 
     def discover(self) -> None:
         """Register every plugin in the `dichotome` entry-point group."""
-        found = [
-            (point.dist.name if point.dist else point.name, point)
-            for point in entry_points(group="dichotome")
-        ]
+        found = [(point.dist.name if point.dist else point.name, point) for point in entry_points(group="dichotome")]
         for package, point in sorted(found, key=lambda pair: (pair[0], pair[1].name)):
             try:
                 self._add(f"{package}:{point.name}", package, point.load)
@@ -87,9 +84,7 @@ class Registry:
 
     def installed(self, kind: type[Record]) -> list[Record]:
         """Every record of a kind, in the order in which they were offered."""
-        return [
-            record for records in self._records.values() for record in records if isinstance(record, kind)
-        ]
+        return [record for records in self._records.values() for record in records if isinstance(record, kind)]
 
     def find(self, kind: type[Record], choice: object) -> Record:
         """The record for a name, a 'name:q=0.5', a bare function or a record, with its parameters checked."""
@@ -105,9 +100,7 @@ class Registry:
         if isinstance(record, Offer):
             record = record.with_parameters(**settings)
         elif settings:
-            raise OptionError(
-                f"The preset {record.name!r} has no parameters. Give options beside it instead."
-            )
+            raise OptionError(f"The preset {record.name!r} has no parameters. Give options beside it instead.")
         found: Record = record
         return found
 
@@ -124,9 +117,7 @@ class Registry:
             )
         if len(best) > 1:
             owners = listing(f"{record.name} (plugin {record.plugin})" for record in best)
-            raise PluginError(
-                f"More than one {kind.kind} claims the ending of {path}: {owners}. Name the format."
-            )
+            raise PluginError(f"More than one {kind.kind} claims the ending of {path}: {owners}. Name the format.")
         return self.find(kind, best[0])
 
     def _named(self, kind: type[Record], name: str) -> Record:
@@ -159,9 +150,7 @@ class Registry:
     def _offers(self, plugin: object) -> list[Any]:
         callers = {caller.name: caller for caller in self._manager.get_hookcallers(plugin) or ()}
         for name in sorted(callers.keys() - HOOKS.keys()):
-            raise PluginError(
-                f"there is no hook {name!r}.{did_you_mean(name, HOOKS)} Hooks: {listing(HOOKS)}."
-            )
+            raise PluginError(f"there is no hook {name!r}.{did_you_mean(name, HOOKS)} Hooks: {listing(HOOKS)}.")
         for name in HOOKS.keys() - callers.keys():
             if hasattr(plugin, name):
                 raise PluginError(f"{name} is not marked as a hook. Put @hookimpl on the line above it.")

@@ -35,9 +35,7 @@ def png(
     return _picture(tree, max_depth, max_branches, direction, "png", dpi)
 
 
-def pdf(
-    tree: Tree, max_depth: float | str = "auto", max_branches: int = 12, direction: str = "auto"
-) -> bytes:
+def pdf(tree: Tree, max_depth: float | str = "auto", max_branches: int = 12, direction: str = "auto") -> bytes:
     """A picture for print and LaTeX."""
     return _picture(tree, max_depth, max_branches, direction, "pdf")
 

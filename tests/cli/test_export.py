@@ -36,9 +36,7 @@ def test_the_ending_picks_the_format(tmp_path, ending, format):
 
 def test_a_text_format_is_printed_with_its_parameters():
     result = run("export", "tree.json", "--format", "sql:dialect=postgresql,table=t,probabilities=true")
-    assert all(
-        part in result.stdout for part in ('t."é"', 'FROM "t" AS t', '"probability_b"', "DOUBLE PRECISION")
-    )
+    assert all(part in result.stdout for part in ('t."é"', 'FROM "t" AS t', '"probability_b"', "DOUBLE PRECISION"))
 
 
 @pytest.mark.parametrize(

@@ -64,9 +64,7 @@ def test_a_formula_stays_text_in_csv(cell):
     assert rows(predict(content, "--verbatim").stdout)[1][1] == cell
 
 
-@pytest.mark.parametrize(
-    "cell", ["-1.5", "-1e-05", "+3E+2", "-", "+", "=", "-ve", "@home", "A+", "+44 20 79"]
-)
+@pytest.mark.parametrize("cell", ["-1.5", "-1e-05", "+3E+2", "-", "+", "=", "-ve", "@home", "A+", "+44 20 79"])
 def test_an_ordinary_value_is_left_alone(cell):
     assert rows(predict(f"c,x\nup,{cell}\n").stdout)[1] == ["up", cell, "<=50K"]
 

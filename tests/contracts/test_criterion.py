@@ -30,9 +30,7 @@ def test_a_wrong_declaration_is_explained(fields, message):
         _ = Criterion("mine", constant, **fields).declared
 
 
-@pytest.mark.parametrize(
-    "counts", [[1, 2], [[1, -2], [3, 4]], [[1, None], [3, 4]], [[1], [2, 3]], "table", [[1, 2]]]
-)
+@pytest.mark.parametrize("counts", [[1, 2], [[1, -2], [3, 4]], [[1, None], [3, 4]], [[1], [2, 3]], "table", [[1, 2]]])
 def test_what_is_not_a_count_table_is_refused(counts):
     with pytest.raises(DataError, match="a row for each"):
         find(Criterion, "twoing")(counts)

@@ -39,9 +39,7 @@ def test_against_a_control_there_are_fewer_tests():
 
 
 def test_two_learners_get_wilcoxon_alone_and_the_direction_can_be_turned():
-    [found] = compared(
-        shared("demsar-2006.csv"), "--learner", "C4.5", "--learner", "C4.5+m", "--lower-is-better"
-    )
+    [found] = compared(shared("demsar-2006.csv"), "--learner", "C4.5", "--learner", "C4.5+m", "--lower-is-better")
     assert found["friedman"] is None
     assert (found["pairs"][0]["winner"], found["pairs"][0]["p"]) == (
         "C4.5",
@@ -71,9 +69,7 @@ def test_identical_scores_give_no_evidence_of_a_difference(tmp_path, key, learne
     text = run("compare", file).stdout
     assert "no evidence of a difference" in text
     assert "nan" not in text.lower()
-    assert {(pair["p"], pair["winner"], pair["leader"]) for pair in compared(file)[0]["pairs"]} == {
-        (1, None, None)
-    }
+    assert {(pair["p"], pair["winner"], pair["leader"]) for pair in compared(file)[0]["pairs"]} == {(1, None, None)}
 
 
 def test_few_datasets_name_no_winner_and_say_why():

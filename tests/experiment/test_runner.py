@@ -101,9 +101,7 @@ def test_a_tuned_tree_does_not_depend_on_the_test_rows(tmp_path):
     for labels in (["yes"] * 8, ["no"] * 8):
         dataset = {"data": data | {"y": data["y"][:16] + labels}, "folds": [-1] * 16 + [0] * 8}
         learner = {"criterion": "tsallis", "tune": {"criterion.q": [0.5, 2], "max_depth": [0, 1, 3]}}
-        assert not run_small(
-            tmp_path, datasets={"a": dataset}, learners={"t": learner}, save_trees=True
-        ).reused
+        assert not run_small(tmp_path, datasets={"a": dataset}, learners={"t": learner}, save_trees=True).reused
         trees.append(dichotome.load(tmp_path / "trees/a/t/0-0.json"))
     assert trees[0] == trees[1]
 
@@ -142,9 +140,7 @@ def test_only_what_is_new_is_run(tmp_path):
 
 
 def test_an_edited_plugin_file_reruns_its_learner_alone(tmp_path):
-    study = write_study(
-        tmp_path, 'folds = 3\nplugins = ["p.py"]', LEARNERS + '[learners.m]\ncriterion = "mine"'
-    )
+    study = write_study(tmp_path, 'folds = 3\nplugins = ["p.py"]', LEARNERS + '[learners.m]\ncriterion = "mine"')
     reused = []
     for source in (PLUGIN, PLUGIN, PLUGIN.replace("SIGN = 1", "SIGN = -1"), PLUGIN + "\nUNUSED = 1"):
         (tmp_path / "p.py").write_text(source)
@@ -235,9 +231,7 @@ def test_tie_noise_is_measured_apart_from_the_results(tmp_path):
     """Two columns agree in training, and only the first holds in the test rows: a tie decides everything."""
     data = {"p": [0, 1, 0, 1, 0, 1], "q": [0, 1, 0, 1, 1, 0], "y": list("ababab")}
     datasets = {"a": {"data": data, "folds": [-1] * 4 + [0] * 2}}
-    results = run_small(
-        tmp_path, datasets=datasets, learners={"gain": {}, "leaf": {"max_depth": 0}}, tie_seeds=8
-    )
+    results = run_small(tmp_path, datasets=datasets, learners={"gain": {}, "leaf": {"max_depth": 0}}, tie_seeds=8)
     assert [(row["learner"], row["accuracy"]) for row in scores_in(tmp_path)] == [
         ("gain", "1"),
         ("leaf", "0.5"),
@@ -251,20 +245,14 @@ def test_tie_noise_is_measured_apart_from_the_results(tmp_path):
 
 def test_tie_noise_leaves_a_pruners_own_seed_alone(tmp_path):
     data = {name: noisy(rows=60)[name] for name in "xy"}
-    results = run_small(
-        tmp_path, datasets={"a": data}, learners={"r": {"pruner": "reduced_error"}}, tie_seeds=5
-    )
+    results = run_small(tmp_path, datasets={"a": data}, learners={"r": {"pruner": "reduced_error"}}, tie_seeds=5)
     assert results.compare("leaves").tie_noise.between_seeds == {("a", "r"): 0}
 
 
 def test_one_test_set_is_judged_by_mcnemars_test(tmp_path):
     data = {"x": [0, 0, 1] + [1] * 12, "y": list("aab") + ["b"] * 10 + ["a"] * 2}
     datasets = {"a": {"data": data, "folds": [-1] * 3 + [0] * 12}}
-    [pair] = (
-        run_small(tmp_path, datasets=datasets, learners={"tree": {}, "leaf": {"max_depth": 0}})
-        .compare()
-        .pairs
-    )
+    [pair] = run_small(tmp_path, datasets=datasets, learners={"tree": {}, "leaf": {"max_depth": 0}}).compare().pairs
     assert (pair.test, pair.record, pair.winner) == ("mcnemar", (10, 0, 2), "tree")
     assert pair.p == pytest.approx(0.038574, abs=1e-6)
 

@@ -147,9 +147,7 @@ def test_every_form_of_dataset_from_python(tmp_path):
     frame, path = pd.DataFrame(noisy()), write_csv(tmp_path / "a.csv", noisy())
     given = {"path": path, "frame": frame, "columns": noisy(), "keys": {"data": frame, "target": "c"}}
     datasets = make_plan(Study(datasets=given, learners={"a": {}})).datasets
-    assert {name: dataset.sample.target for name, dataset in datasets.items()} == dict(
-        zip(given, "yyyc", strict=True)
-    )
+    assert {name: dataset.sample.target for name, dataset in datasets.items()} == dict(zip(given, "yyyc", strict=True))
 
 
 def test_a_hold_out_keeps_the_share_of_each_class():

@@ -98,9 +98,7 @@ def start(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["kill -9", "Ctrl-C"])
-def test_an_ended_study_leaves_no_worker_and_goes_on_to_the_same_scores(
-    study, expected, start, tmp_path, ending
-):
+def test_an_ended_study_leaves_no_worker_and_goes_on_to_the_same_scores(study, expected, start, tmp_path, ending):
     process = start("dichotome", "experiment", study, "-o", "out", "-j", 2)
     held(tmp_path)
     until(lambda: stored(tmp_path / "out"))
@@ -137,9 +135,7 @@ def test_a_learner_that_kills_its_worker_fails_alone(study, tmp_path):
         "crash": {"pruner": "crash"},
         "lambda": {"criterion": lambda counts: counts.max(axis=1).sum()},
     }
-    results = run_study(
-        Study(datasets={"a": noisy()}, learners=learners, folds=2, tie_seeds=0), tmp_path, jobs=2
-    )
+    results = run_study(Study(datasets={"a": noisy()}, learners=learners, folds=2, tie_seeds=0), tmp_path, jobs=2)
     assert list(results.failures) == [("a", "crash")]
     assert len(results.runs) == 2
 
@@ -150,17 +146,15 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_scores(study, expecte
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     card = elsewhere / "scheduler.json"
     start("dask", "scheduler", *local, "--port", 0, "--scheduler-file", card, cwd=elsewhere)
-    address = json.loads(
-        until(lambda: card.exists() and card.read_text().strip().endswith("}") and card.read_text())
-    )["address"]
+    address = json.loads(until(lambda: card.exists() and card.read_text().strip().endswith("}") and card.read_text()))[
+        "address"
+    ]
     process = start("dichotome", "experiment", study, "-o", "out", "--scheduler", address)
     until(lambda: "no workers yet" in process.said())
     for name in ("gate.py", "a.csv"):  # the workers can have these only by being sent them
         (tmp_path / name).unlink()
     options = (*local, "--nthreads", 1, "--no-nanny", "--local-directory", elsewhere)
-    workers = {
-        w.pid: w for w in (start("dask", "worker", address, *options, cwd=elsewhere) for _ in range(2))
-    }
+    workers = {w.pid: w for w in (start("dask", "worker", address, *options, cwd=elsewhere) for _ in range(2))}
     workers[held(tmp_path)].kill()
     (tmp_path / "hold").unlink()
     assert process.wait() == 0, process.said()

@@ -48,9 +48,7 @@ def test_ties_go_to_the_first_column_and_the_lowest_threshold():
 
 
 def test_the_hash_seed_changes_no_byte():
-    script = (
-        "import dichotome as d; print(d.export(d.fit({'p': list('uv'), 'q': list('wx'), 'y': list('ab')})))"
-    )
+    script = "import dichotome as d; print(d.export(d.fit({'p': list('uv'), 'q': list('wx'), 'y': list('ab')})))"
     runs = {
         subprocess.run(
             [sys.executable, "-c", script],
@@ -65,9 +63,7 @@ def test_the_hash_seed_changes_no_byte():
 
 def test_random_ties_follow_the_seed_and_only_settle_ties():
     table = {"p": [0, 0, 1, 1], "worse": [0, 1, 1, 1], "q": [0, 0, 1, 1], "y": list("aabb")}
-    roots = [
-        [dichotome.fit(table, ties="random", seed=s).nodes[0].split.feature for s in range(40)] for _ in "12"
-    ]
+    roots = [[dichotome.fit(table, ties="random", seed=s).nodes[0].split.feature for s in range(40)] for _ in "12"]
     assert roots[0] == roots[1]
     assert set(roots[0]) == {0, 2}
     assert 10 <= roots[0].count(0) <= 30
@@ -106,9 +102,7 @@ def test_subsets_are_exact_for_a_criterion_that_sorting_would_mislead():
 
 def test_an_ordered_column_is_cut_along_its_order():
     sizes = ["small", "medium", "large", "huge"]
-    frame = pd.DataFrame(
-        {"size": pd.Categorical(["small", "medium", "large"], sizes, ordered=True), "y": list("aab")}
-    )
+    frame = pd.DataFrame({"size": pd.Categorical(["small", "medium", "large"], sizes, ordered=True), "y": list("aab")})
     tree = dichotome.fit(frame)
     assert tree.nodes[0].split == Subset(0, [["small", "medium"], ["large", "huge"]])
     assert tree.predict({"size": ["huge"]}).tolist() == ["b"]
@@ -172,9 +166,7 @@ def test_weights_that_sum_to_one_still_grow_a_tree():
 
 def test_a_row_of_no_weight_leaves_no_trace():
     table = {"x": [0, 9, 10], "c": list("uvu"), "y": list("aab")}
-    assert dichotome.fit(table, weights=[1, 0, 1]) == dichotome.fit(
-        {"x": [0, 10], "c": list("uu"), "y": list("ab")}
-    )
+    assert dichotome.fit(table, weights=[1, 0, 1]) == dichotome.fit({"x": [0, 10], "c": list("uu"), "y": list("ab")})
 
 
 def test_class_weights():

@@ -55,9 +55,7 @@ def test_the_chosen_split_is_a_brute_force_searchs(table, splits, min_leaf):
     scores = []
     for feature, values in enumerate(list(table.values())[:-1]):
         known = [(value, label) for value, label in zip(values, table["y"], strict=True) if value is not None]
-        for number, branch in enumerate(
-            every_division([v for v, _ in known], splits == "binary") if known else []
-        ):
+        for number, branch in enumerate(every_division([v for v, _ in known], splits == "binary") if known else []):
             groups = [[y for v, y in known if branch(v) == side] for side in {branch(v) for v, _ in known}]
             if min(map(len, groups)) >= min_leaf:
                 scores.append((gain(groups) * len(known) / len(values), feature, number))
@@ -90,9 +88,7 @@ def test_the_trace_shows_the_split_and_the_table_that_were_scored(table, setting
     trace = learner.trace(dichotome.prepare(table, keep=list(table)))
     assert list(trace.searches) == list(range(len(trace.grown.nodes)))
     for node, search in zip(trace.grown.nodes, trace.searches.values(), strict=True):
-        assert [c.split for c in search.candidates if c.outcome == "chosen"] == [node.split] * bool(
-            node.split
-        )
+        assert [c.split for c in search.candidates if c.outcome == "chosen"] == [node.split] * bool(node.split)
         assert (search.stop is None) == bool(node.split)
         for candidate in (c for c in search.candidates if c.split):
             assert learner.settings.criterion(candidate.table) == pytest.approx(candidate.raw_score, abs=1e-9)
@@ -152,9 +148,7 @@ def test_pruning_never_adds_a_leaf(table, settings):
     assert (trace.tree.flat.n_children == 0).sum() <= (trace.grown.flat.n_children == 0).sum()
 
 
-@given(
-    tables(), st.sampled_from([{"preset": name} for name in ("id3", "c45", "cart")]) | options(pruned=True)
-)
+@given(tables(), st.sampled_from([{"preset": name} for name in ("id3", "c45", "cart")]) | options(pruned=True))
 def test_every_tree_validates_and_round_trips(table, settings):
     tree = fit(table, **settings)
     text = dichotome.export(tree)

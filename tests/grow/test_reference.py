@@ -44,9 +44,7 @@ def test_the_tests_are_wekas(name, model):
     def weka_line(line):
         condition, _, leaf = line.partition(": ")
         if model == "id3":
-            return condition + (
-                leaf and ": " + ("null" if leaf.endswith(" (0)") else leaf.rpartition(" (")[0])
-            )
+            return condition + (leaf and ": " + ("null" if leaf.endswith(" (0)") else leaf.rpartition(" (")[0]))
         return condition.replace("|  ", "|   ")
 
     reference = shared_json(f"reference/{name}.json")[model]
@@ -77,9 +75,7 @@ def test_cart_gives_rparts_penguin_tree():
     tree = dichotome.fit(table, "Species", preset="cart")
     assert_same_as(reference, tree, table)
     assert dichotome.evaluate(tree, table).counts.tolist() == reference["confusion_rows_actual"]
-    tests = [
-        (tree.features[node.split.feature].name, node.split.threshold) for node in tree.nodes if node.split
-    ]
+    tests = [(tree.features[node.split.feature].name, node.split.threshold) for node in tree.nodes if node.split]
     assert tests == [
         ("Flipper.Length", 206.5),
         ("Culmen.Length", pytest.approx(43.35)),

@@ -46,9 +46,7 @@ def that_scribbles(counts):
     return result
 
 
-@pytest.mark.parametrize(
-    "function", [with_numpy, with_qualified_names, that_scribbles, numba.njit(with_numpy)]
-)
+@pytest.mark.parametrize("function", [with_numpy, with_qualified_names, that_scribbles, numba.njit(with_numpy)])
 def test_gini_written_in_other_ways_gives_ginis_tree(function, either_way):
     with warnings.catch_warnings(action="error"):
         assert dichotome.fit(TABLE, criterion=function) == dichotome.fit(TABLE, criterion="gini")
@@ -103,35 +101,34 @@ def test_a_parameter_is_passed_at_run_time():
     half, third = (dichotome.find(dichotome.Criterion, f"tsallis:q={q}") for q in (0.5, 3))
     assert Scorer(half).address() == Scorer(third).address()
     outlook = np.array([[2, 3], [4, 0], [3, 2]])
-    assert [compile_criterion(c)(outlook) for c in (half, third)] == pytest.approx(
-        [0.217293, 0.087245], abs=1e-6
-    )
+    assert [compile_criterion(c)(outlook) for c in (half, third)] == pytest.approx([0.217293, 0.087245], abs=1e-6)
 
 
 def test_an_edit_is_never_served_from_the_disk_cache(tmp_path):
     plugin = tmp_path / "edited.py"
-    script = "import edited, dichotome as d, dichotome.grow as g; print(g.compile_criterion(d.Criterion('f', edited.f))([[1]]))"
+    script = """
+import dichotome.grow, edited
+print(dichotome.grow.compile_criterion(dichotome.Criterion("f", edited.f))([[1]]))
+"""
     for value in (1, 2):
         plugin.write_text(f"def helper():\n    return {value}.0\n\ndef f(counts):\n    return helper()\n")
         os.utime(plugin, (0, 0))
-        run = subprocess.run(
-            [sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, check=True
-        )
+        run = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, check=True)
         assert float(run.stdout) == value
 
 
 def test_a_small_fit_does_not_import_the_compiler():
-    script = "import sys; from dichotome.cli import main; main(sys.argv[1:], standalone_mode=False); print('numba' in sys.modules)"
+    script = """
+import sys, dichotome.cli
+dichotome.cli.main(sys.argv[1:], standalone_mode=False)
+print("numba" in sys.modules)
+"""
     weather = ROOT / "examples/data/weather.csv"
-    run = subprocess.run(
-        [sys.executable, "-c", script, "fit", weather], capture_output=True, text=True, check=True
-    )
+    run = subprocess.run([sys.executable, "-c", script, "fit", weather], capture_output=True, text=True, check=True)
     assert run.stdout.endswith("False\n")
 
 
-@pytest.mark.parametrize(
-    "options", ["threads=1", "threads=2", "criterion=lambda counts: float(str(counts[0, 0]))"]
-)
+@pytest.mark.parametrize("options", ["threads=1", "threads=2", "criterion=lambda counts: float(str(counts[0, 0]))"])
 def test_ctrl_c_stops_a_fit_that_would_take_hours(options):
     script = f"""
 import numpy as np, dichotome
@@ -143,9 +140,7 @@ with dichotome.compiling(True):
     print(flush=True)
     fit(2_000_000)
 """
-    with subprocess.Popen(
-        [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             process.stdout.readline()
             with pytest.raises(subprocess.TimeoutExpired):

@@ -50,9 +50,7 @@ def test_long_arrays_of_text_are_counted_exactly(size):
     names = np.array([f"é{number:x}" for number in rng.choice(10**12, size, replace=False)])
     truth, predicted = rng.choice(names, (60_000, 2)).T
     matrix = confusion_matrix(truth, predicted)
-    found = {
-        (matrix.classes[i], matrix.classes[j]): matrix.counts[i, j] for i, j in np.argwhere(matrix.counts)
-    }
+    found = {(matrix.classes[i], matrix.classes[j]): matrix.counts[i, j] for i, j in np.argwhere(matrix.counts)}
     assert found == Counter(zip(truth.tolist(), predicted.tolist(), strict=True))
 
 
@@ -63,9 +61,7 @@ def test_a_weight_of_two_is_a_repeated_row(rows):
     assert confusion_matrix(truth, predicted, classes=range(4), weights=weights) == repeated
 
 
-@pytest.mark.parametrize(
-    "predicted", [["0", "1", "0"], [0.0, 1.0, 0.0], [False, True, False], ["0.0", "1.0", "0"]]
-)
+@pytest.mark.parametrize("predicted", [["0", "1", "0"], [0.0, 1.0, 0.0], [False, True, False], ["0.0", "1.0", "0"]])
 def test_a_difference_of_type_alone_is_no_error(predicted):
     matrix = confusion_matrix([0, 1, 1], predicted)
     assert (matrix.classes, matrix.counts.tolist()) == ((0, 1), [[1, 0], [1, 1]])

@@ -37,9 +37,7 @@ def test_a_files_row_numbers_are_left_out(header, numbers, left_out, tmp_path):
     rows = [f"{number},{label},{label}" for number, label in zip(numbers, LABELS, strict=True)]
     (tmp_path / "t.csv").write_text("\n".join([f"{header},c,y", *rows]))
     with warnings.catch_warnings(action="ignore"):
-        assert (
-            header not in dichotome.prepare(dichotome.read_table(tmp_path / "t.csv")).table.names
-        ) == left_out
+        assert (header not in dichotome.prepare(dichotome.read_table(tmp_path / "t.csv")).table.names) == left_out
 
 
 @pytest.mark.parametrize("values", [[x * 1.5 for x in range(12)], list(range(60, 72))])
@@ -91,9 +89,7 @@ def test_too_many_classes_are_refused():
 
 
 def test_a_tree_records_how_it_was_made():
-    metadata = dichotome.fit(
-        {"x": [0, 1], "y": list("ab")}, preset="cart", criterion="tsallis:q=0.5"
-    ).metadata
+    metadata = dichotome.fit({"x": [0, 1], "y": list("ab")}, preset="cart", criterion="tsallis:q=0.5").metadata
     assert metadata["criterion"] == {"name": "tsallis", "parameters": {"q": 0.5}}
     assert (metadata["preset"], metadata["min_split"], metadata["pruner"]["parameters"]["cp"]) == (
         "cart",

@@ -24,9 +24,7 @@ def test_the_matrix_the_baseline_and_the_probabilities_agree_with_scikit_learn(n
     predicted = cross_val_predict(peer, *data, cv=split)
     assert result.predicted.tolist() == predicted.tolist()
     assert result.matrix.counts.tolist() == confusion_matrix(noisy["y"], predicted).tolist()
-    assert result.probabilities == pytest.approx(
-        cross_val_predict(peer, *data, cv=split, method="predict_proba")
-    )
+    assert result.probabilities == pytest.approx(cross_val_predict(peer, *data, cv=split, method="predict_proba"))
     right = predicted == noisy["y"]
     assert result.accuracies[0] == pytest.approx([right[test].mean() for _, test in split.split()])
     majority = cross_val_predict(DummyClassifier(), *data, cv=split)

@@ -98,9 +98,7 @@ def chain(depth):
 
 
 def test_a_deep_tree_is_folded_and_says_so():
-    assert "Folded below depth 8: 5,984 of its 6,001 nodes are not drawn." in " ".join(
-        words(plot_tree(chain(3000)))
-    )
+    assert "Folded below depth 8: 5,984 of its 6,001 nodes are not drawn." in " ".join(words(plot_tree(chain(3000))))
     assert "+ 16 nodes" in words(plot_tree(chain(10), max_depth=2))
     assert "> 11" in words(plot_tree(chain(12), path=range(0, 25, 2)))
 
@@ -157,9 +155,7 @@ def test_files_are_the_same_each_time_whatever_the_users_style(tmp_path, suffix,
     one, other = tmp_path / f"one.{suffix}", tmp_path / f"other.{suffix}"
     run("fit", WEATHER, "-o", one)
     run("fit", WEATHER, "-o", tmp_path / "tree.json")
-    with mpl.rc_context(
-        {"text.usetex": True, "savefig.bbox": "tight", "font.style": "italic", "patch.linewidth": 9}
-    ):
+    with mpl.rc_context({"text.usetex": True, "savefig.bbox": "tight", "font.style": "italic", "patch.linewidth": 9}):
         run("export", tmp_path / "tree.json", "-o", other)
     assert one.read_bytes().startswith(start)
     assert one.read_bytes() == other.read_bytes()

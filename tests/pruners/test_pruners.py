@@ -21,11 +21,7 @@ def errors(tree, sample):
 
 def every_pruning(tree):
     inner = np.flatnonzero(tree.flat.n_children).tolist()
-    return [
-        tree.pruned(list(cut))
-        for size in range(len(inner) + 1)
-        for cut in itertools.combinations(inner, size)
-    ]
+    return [tree.pruned(list(cut)) for size in range(len(inner) + 1) for cut in itertools.combinations(inner, size)]
 
 
 def splits(tree):
@@ -47,9 +43,7 @@ def test_cost_complexity_gives_the_smallest_tree_of_least_cost(table, cp):
 @given(tables(missing=False, most_rows=24))
 def test_reduced_error_gives_the_smallest_tree_that_does_best_on_the_held_back_rows(table):
     sample = dichotome.prepare(table, keep=list(table))
-    trace = dichotome.configure(pruner="reduced_error:folds=2", splits="binary", max_depth=3, seed=4).trace(
-        sample
-    )
+    trace = dichotome.configure(pruner="reduced_error:folds=2", splits="binary", max_depth=3, seed=4).trace(sample)
     held_back = sample.take(np.flatnonzero(sample.folds(2, 4) == 0))
 
     def cost(tree):
@@ -95,9 +89,7 @@ def test_raising_can_be_switched_off_as_in_j48():
     assert ((ours.flat.n_children == 0).sum(), ours.predict_codes(sample.table).tolist()) == theirs[1:]
 
 
-@pytest.mark.parametrize(
-    "spec", ["error_based:confidence=0.9", "cost_complexity:cp=best", "reduced_error:folds=2.5"]
-)
+@pytest.mark.parametrize("spec", ["error_based:confidence=0.9", "cost_complexity:cp=best", "reduced_error:folds=2.5"])
 def test_a_bad_parameter_is_refused(spec):
     with pytest.raises(dichotome.OptionError, match=spec.split(":")[1].split("=")[0]):
         dichotome.configure(pruner=spec)

@@ -115,9 +115,7 @@ def test_the_penguins_workbook(read):
     assert sorted(columns["Body.Mass"]) == sorted(filter(None, dataset("penguins")["body_mass_g"]))
 
 
-@pytest.mark.parametrize(
-    ("arff", "name"), [("weather.nominal", "play-tennis"), ("vote",) * 2, ("labor",) * 2]
-)
+@pytest.mark.parametrize(("arff", "name"), [("weather.nominal", "play-tennis"), ("vote",) * 2, ("labor",) * 2])
 def test_wekas_files_hold_the_rows_of_their_csv(read, arff, name):
     assert list(read(shared(f"datasets/{arff}.arff")).values()) == list(dataset(name).values())
 

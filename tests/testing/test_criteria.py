@@ -142,9 +142,7 @@ def test_idle_parameters_are_told_apart():
     def scaled(counts, forgotten=2.0, factor=1.0, bonus=0.0):
         return factor * gain(counts) + bonus * len(counts)
 
-    notes = [
-        note for note in quick(scaled, allowed={"bonus": Allowed(at_least=0)}).notes if "parameter" in note
-    ]
+    notes = [note for note in quick(scaled, allowed={"bonus": Allowed(at_least=0)}).notes if "parameter" in note]
     assert len(notes) == 2
     assert notes[0].startswith("The parameter forgotten changes nothing")
     assert notes[1].startswith("The parameter factor changes scores, but not which split wins")

@@ -24,9 +24,7 @@ def prose(text):
 def sums(text):
     """The values of the sides of each equation in a text, as a student's calculator would give them."""
     joined = re.sub(r"\n {4,}(?=[-+=*/] (?!.*[a-z]{4}))", " ", text)
-    for sides in re.findall(
-        r"^ +\S.*? = ((?:[-+*/^()\d.e ]|log2)+ = (?:[-+*/^()\d.e= ]|log2)+)$", joined, re.M
-    ):
+    for sides in re.findall(r"^ +\S.*? = ((?:[-+*/^()\d.e ]|log2)+ = (?:[-+*/^()\d.e= ]|log2)+)$", joined, re.M):
         if "..." not in sides:
             python = re.sub(r"(?<=\d) log2", " * log2", sides).replace("^", "**")
             yield [eval(side, {"log2": math.log2}) for side in python.split(" = ")]

@@ -182,9 +182,7 @@ def test_collapsing_is_told_from_pruning():
 def test_a_deep_tree_is_cut_by_depth_and_says_so():
     data = {"x": list(range(100)), "y": [i % 2 for i in range(100)]}
     assert "Pass --depth N or --full for more." in prose(explain(data).text())
-    assert "shown to depth 2 of 99, and leaves out 194 of the 199 nodes" in prose(
-        explain(data, depth=2).text()
-    )
+    assert "shown to depth 2 of 99, and leaves out 194 of the 199 nodes" in prose(explain(data, depth=2).text())
     assert "leaves out" not in prose(explain(data, full=True).text())
     record = explain(data, depth=2).to_dict()
     assert (len(record["nodes"]), record["depth_shown"], record["nodes_omitted"]) == (5, 2, 194)

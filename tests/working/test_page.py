@@ -54,9 +54,7 @@ def test_the_page_works_without_scripts(weather, open_page):
 
 def test_printing_opens_every_node_and_then_puts_them_back(weather, open_page):
     page = open_page(weather)
-    page.evaluate(
-        "addEventListener('beforeprint', () => window.n = document.querySelectorAll('[open]').length)"
-    )
+    page.evaluate("addEventListener('beforeprint', () => window.n = document.querySelectorAll('[open]').length)")
     page.pdf()
     assert page.evaluate("window.n") == 8
     assert page.locator("details[open]").count() == 1

@@ -20,9 +20,7 @@ _DATE = re.compile(
 )
 
 
-def text_column(
-    name: str, cells: pl.Series, missing: Collection[str], keep_case: bool
-) -> tuple[Column, list[str]]:
+def text_column(name: str, cells: pl.Series, missing: Collection[str], keep_case: bool) -> tuple[Column, list[str]]:
     """The column, and what the user should be told about it."""
     codes, spelt = factorize(cells)
     texts = [tidy(text) for text in spelt]

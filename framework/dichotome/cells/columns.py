@@ -152,12 +152,8 @@ class _Typist:
             self._note(j, f"read as numbers in {unit!r}. For categories, pass {self._nominal_option(j)}.")
         elif whole and j not in self.wishes.nominal and j not in self.wishes.numeric:
             for code in survey.cells.filter(survey.cells.str.contains(r"^\s*0\d")).head(1):
-                self._note(
-                    j, f"{code!r} may be a code. To split on it as one, pass {self._nominal_option(j)}."
-                )
-        return Column(
-            self.body.names[j], values, label_type="integer" if whole else "float", cells=survey.cells
-        )
+                self._note(j, f"{code!r} may be a code. To split on it as one, pass {self._nominal_option(j)}.")
+        return Column(self.body.names[j], values, label_type="integer" if whole else "float", cells=survey.cells)
 
     def _settled(self, survey: _Survey) -> pl.Series:
         """The column's numbers, once it is known whether 1.234 and 1,234 are about one or a thousand."""

@@ -53,9 +53,7 @@ class _Commands(click.Group):
                 sys.exit(130)
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="dichotome")
 def main() -> None:
     """Grow, explain, score and export decision trees."""

@@ -28,9 +28,7 @@ _KINDS: dict[str, type[Offer]] = {kind.kind: kind for kind in (Criterion, Metric
 @click.option("--seed", type=int, metavar="N", default=0, show_default=True, help="The seed of the search.")
 @json_option
 @plugin_option
-def command(
-    name: str, kind: str | None, claims: tuple[str, ...], effort: int | None, seed: int, as_json: bool
-) -> None:
+def command(name: str, kind: str | None, claims: tuple[str, ...], effort: int | None, seed: int, as_json: bool) -> None:
     """Look for counter-examples to a criterion, metric or serializer.
 
     NAME may set parameters, as in renyi:a=2. Exits 1 if a counter-example is found.

@@ -23,9 +23,7 @@ from dichotome.table import Table
     help="The direction of the scores.  [default: a known metric's own; else higher]",
 )
 @click.option("--alpha", type=float, default=0.05, show_default=True, help="The level of significance.")
-@click.option(
-    "--rope", type=float, help="The largest difference that does not matter.  [default: 0.01; leaves 0.05]"
-)
+@click.option("--rope", type=float, help="The largest difference that does not matter.  [default: 0.01; leaves 0.05]")
 @json_option
 @plugin_option
 @reading
@@ -54,9 +52,7 @@ def command(
     comparisons = []
     for scores in read_scores(read(file, ignore=TEXT_COLUMNS), metric, greater_is_better=greater):
         if rope is None and scores.largest > 1 and not scores.relative:
-            notify(
-                "Some scores exceed 1, so 0.01 may be too narrow a region of equivalence. Set it with --rope."
-            )
+            notify("Some scores exceed 1, so 0.01 may be too narrow a region of equivalence. Set it with --rope.")
         chosen = scores.only(learner) if learner else scores
         comparisons.append(compare(chosen, control=control, alpha=alpha, rope=rope))
     if output:

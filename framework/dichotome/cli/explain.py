@@ -20,9 +20,7 @@ from dichotome.working.style import Style
 @click.option("--depth", type=int, metavar="N", help="Show the working down to this depth; the root is at 0.")
 @click.option("--full", is_flag=True, help="Leave out no node, column, branch or class.")
 @click.option("--digits", type=int, metavar="N", help="Decimals.  [default: 6 in sums, 3 in summaries]")
-@click.option(
-    "--row", type=int, metavar="N", help="Explain the prediction for this row of DATA; the first is 1."
-)
+@click.option("--row", type=int, metavar="N", help="Explain the prediction for this row of DATA; the first is 1.")
 @click.option(
     "--value",
     "values",
@@ -30,9 +28,7 @@ from dichotome.working.style import Style
     multiple=True,
     help="Explain a row that you type. Repeatable.",
 )
-@click.option(
-    "--plot", metavar="FILE", help="Draw the scores at a node, or the row's path: .svg, .png or .pdf."
-)
+@click.option("--plot", metavar="FILE", help="Draw the scores at a node, or the row's path: .svg, .png or .pdf.")
 @click.option("--node", type=int, metavar="N", help="The node whose scores --plot draws.  [default: 0]")
 @click.option("--positive", metavar="LABEL", help="The positive class of the page's metrics.")
 @growing

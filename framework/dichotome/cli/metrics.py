@@ -17,9 +17,7 @@ from dichotome.table.labels import all_of_type
     "--predicted", metavar="COLUMN", default="predicted", show_default=True, help="The column of predictions."
 )
 @click.option("--weights", metavar="COLUMN", help="A column of row weights.")
-@click.option(
-    "--class", "classes", metavar="LABEL", multiple=True, help="Each class in turn, to set their order."
-)
+@click.option("--class", "classes", metavar="LABEL", multiple=True, help="Each class in turn, to set their order.")
 @scoring
 @reading
 @plugin_option

@@ -40,9 +40,7 @@ def refuse_overwrite(output: str | None, *inputs: str) -> None:
     """Stop before an output replaces one of the command's own inputs, plugin files included."""
     existing = [Path(path) for path in (*inputs, *registry().sources) if Path(path).is_file()]
     if output and Path(output).is_file() and any(path.samefile(output) for path in existing):
-        raise FileError(
-            f"{output} is also an input, and writing to it would destroy it. Choose another name."
-        )
+        raise FileError(f"{output} is also an input, and writing to it would destroy it. Choose another name.")
 
 
 def _number(text: str) -> object:
@@ -60,9 +58,7 @@ def _class_weight(settings: tuple[str, ...]) -> object:
         return "balanced"
     pairs = [setting.rpartition("=") for setting in settings]
     if not all(equals for _, equals, _ in pairs):
-        raise OptionError(
-            "Write --class-weight balanced, or --class-weight CLASS=WEIGHT once for each class."
-        )
+        raise OptionError("Write --class-weight balanced, or --class-weight CLASS=WEIGHT once for each class.")
     return {label: _number(weight) for label, _, weight in pairs}
 
 
@@ -71,26 +67,16 @@ _NUMBERS = ("max_depth", "min_leaf", "min_split", "min_gain", "seed", "threads")
 _GROWING = (
     click.argument("data"),
     click.option("--target", metavar="COLUMN", help="The class column.  [default: the last]"),
-    click.option(
-        "--nominal", metavar="COLUMN", multiple=True, help="Make each value a category. Repeatable."
-    ),
+    click.option("--nominal", metavar="COLUMN", multiple=True, help="Make each value a category. Repeatable."),
     click.option("--ignore", metavar="COLUMN", multiple=True, help="Leave a column out. Repeatable."),
-    click.option(
-        "--keep", metavar="COLUMN", multiple=True, help="Use a column that looks like an identifier."
-    ),
+    click.option("--keep", metavar="COLUMN", multiple=True, help="Use a column that looks like an identifier."),
     click.option("--weights", metavar="COLUMN", help="A column of row weights."),
-    click.option(
-        "--preset", metavar="NAME", help="id3, c45 or cart; it sets the options below.  [default: id3]"
-    ),
-    click.option(
-        "--criterion", metavar="NAME[:P=V]", help="The split criterion, such as gini or tsallis:q=0.5."
-    ),
+    click.option("--preset", metavar="NAME", help="id3, c45 or cart; it sets the options below.  [default: id3]"),
+    click.option("--criterion", metavar="NAME[:P=V]", help="The split criterion, such as gini or tsallis:q=0.5."),
     click.option("--splits", metavar="|".join(SPLITS), help="How nominal columns are split."),
     click.option("--selection", metavar="|".join(SELECTIONS), help="How the winning split is chosen."),
     click.option("--missing", metavar="|".join(MISSING_RULES), help="Where rows with missing values go."),
-    click.option(
-        "--pruner", metavar="NAME[:P=V]", help="A pruner, such as cost_complexity:cp=0.02, or none."
-    ),
+    click.option("--pruner", metavar="NAME[:P=V]", help="A pruner, such as cost_complexity:cp=0.02, or none."),
     click.option("--collapse/--no-collapse", default=None, help="Undo subtrees that save no training error."),
     click.option("--max-depth", metavar="N|none", help="The most tests on a path."),
     click.option("--min-leaf", metavar="WEIGHT", help="The least weight of a branch."),
@@ -104,7 +90,7 @@ _GROWING = (
 
 
 def growing(function: Command) -> Command:
-    """Give a command DATA and the options of `fit`. It may ask for `data` (the path), `table`, `sample` and `learner`."""
+    """Give a command DATA and the options of `fit`. It may take `data` (the path), `table`, `sample`, `learner`."""
 
     @functools.wraps(function)
     def resolved(data: str, read: Callable[..., Any], **given: Any) -> Any:

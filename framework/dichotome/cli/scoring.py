@@ -52,9 +52,7 @@ def scoring(function: Command) -> Command:
 
             picture_format(plot)
             refuse_overwrite(plot, given["data"])
-        return function(
-            display=Display([find(Metric, name) for name in metric] or None, plot, as_json), **given
-        )
+        return function(display=Display([find(Metric, name) for name in metric] or None, plot, as_json), **given)
 
     command: Callable[..., Any] = resolved
     for option in reversed(_OPTIONS):

@@ -19,9 +19,7 @@ def jit(function: Any) -> Any:
     cache_on_disk(dispatcher)
     folder = dispatcher.stats.cache_path
     if not folder or not any(Path(folder).glob(f"*{dispatcher.py_func.__qualname__}*")):
-        logging.getLogger("dichotome").info(
-            "Compiling %s. Later runs load it from the cache.", function.__name__
-        )
+        logging.getLogger("dichotome").info("Compiling %s. Later runs load it from the cache.", function.__name__)
     return dispatcher
 
 

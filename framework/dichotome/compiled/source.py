@@ -20,10 +20,7 @@ def is_own(value: object) -> bool:
     """Whether this is a function, class or module of the author's, rather than of a library."""
     if isinstance(value, ModuleType):
         return value.__name__.partition(".")[0] not in _LIBRARIES
-    return (
-        isinstance(value, FunctionType | type)
-        and (value.__module__ or "").partition(".")[0] not in _LIBRARIES
-    )
+    return isinstance(value, FunctionType | type) and (value.__module__ or "").partition(".")[0] not in _LIBRARIES
 
 
 @lru_cache(maxsize=1024)
@@ -93,9 +90,7 @@ class _Parts:
     def _add_class(self, kind: type) -> None:
         self.add(getattr(kind, "_fields", None))
         if kind.__module__.partition(".")[0] != "dichotome":  # our own classes change only with our version
-            members = {
-                name: member for name, member in vars(kind).items() if callable(member) or name[0] != "_"
-            }
+            members = {name: member for name, member in vars(kind).items() if callable(member) or name[0] != "_"}
             self.add((kind.__bases__, members))
 
 

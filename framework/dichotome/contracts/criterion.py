@@ -63,9 +63,7 @@ class Criterion(Offer):
     def declared(self) -> frozenset[str]:
         """The properties that are claimed at the present parameters."""
         try:
-            names = frozenset(
-                self.properties(**self.parameters) if callable(self.properties) else self.properties
-            )
+            names = frozenset(self.properties(**self.parameters) if callable(self.properties) else self.properties)
         except Exception as error:
             raise PluginError(
                 f"{self.title} cannot list its properties: {error}. "

@@ -36,11 +36,7 @@ class Allowed:
 
     def _limits(self) -> dict[str, float]:
         fields = attrs.asdict(self)
-        return {
-            name: limit
-            for name, limit in fields.items()
-            if name not in ("whole", "words") and limit is not None
-        }
+        return {name: limit for name, limit in fields.items() if name not in ("whole", "words") and limit is not None}
 
     def __contains__(self, value: Any) -> bool:
         if isinstance(value, str) or not self._limits():
@@ -119,14 +115,10 @@ class Offer:
                     + (f"It takes: {listing(known)}." if known else "It takes none.")
                 )
         given = {name: self._checked(name, value, self._defaults[name]) for name, value in values.items()}
-        arguments = {
-            name: (dict(self.arguments) | given)[name] for name in known if name in {*given, *self.arguments}
-        }
+        arguments = {name: (dict(self.arguments) | given)[name] for name in known if name in {*given, *self.arguments}}
         for name, value in (known | arguments).items():
             if value is inspect.Parameter.empty:
-                raise OptionError(
-                    f"The {self.kind} {self.name!r} needs a value: write {self.name}:{name}=VALUE."
-                )
+                raise OptionError(f"The {self.kind} {self.name!r} needs a value: write {self.name}:{name}=VALUE.")
         return attrs.evolve(self, arguments=arguments)
 
     def _checked(self, name: str, given: Any, default: Any) -> Any:

@@ -1,7 +1,6 @@
 """A pruner."""
 
-from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import attrs
 
@@ -10,13 +9,21 @@ from dichotome.sample import Sample
 from dichotome.tree import Tree
 
 
+class Grow(Protocol):
+    def __call__(self, sample: Sample, negligible: float = 0.0) -> Tree:
+        """Grow an unpruned tree. The first tree that a pruner grows must be the one that it prunes.
+
+        A pruner that would undo any split of a node with less than some share of the root's errors
+        can save time by giving that share as `negligible`.
+        """
+
+
 @attrs.frozen
 class Training:
     """What a pruner works with. It does the growing itself, so that it can hold rows back."""
 
     sample: Sample
-    grow: Callable[[Sample], Tree]
-    """Grows an unpruned tree. The first tree that a pruner grows must be the one that it prunes."""
+    grow: Grow
     seed: int
     missing: str
     """The rule for missing values that trees are grown with."""

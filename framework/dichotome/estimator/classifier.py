@@ -173,9 +173,7 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _parts(self) -> dict[str, Criterion | Pruner]:
         learner = self._learner()
-        return {"criterion": learner.settings.criterion} | (
-            {"pruner": learner.pruner} if learner.pruner else {}
-        )
+        return {"criterion": learner.settings.criterion} | ({"pruner": learner.pruner} if learner.pruner else {})
 
     def _seed(self) -> Any:
         if self.random_state is None:

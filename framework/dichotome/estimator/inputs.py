@@ -83,12 +83,8 @@ def with_nominal(table: Table, nominal: Any) -> Table:
     for key in [nominal] if isinstance(nominal, str | numbers.Integral) else nominal:
         if isinstance(key, str):
             chosen.add(table[key].name)
-        elif (
-            isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < len(table.columns)
-        ):
+        elif isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < len(table.columns):
             chosen.add(table.columns[key].name)
         else:
-            raise OptionError(
-                f"nominal lists {key!r}. Give names, or positions from 0 to {len(table.columns) - 1}."
-            )
+            raise OptionError(f"nominal lists {key!r}. Give names, or positions from 0 to {len(table.columns) - 1}.")
     return Table([column.as_nominal() if column.name in chosen else column for column in table.columns])

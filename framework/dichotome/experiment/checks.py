@@ -32,9 +32,7 @@ def placed(place: str, message: str) -> str:
 def check_keys(given: Mapping[str, Any], known: Collection[str]) -> None:
     for key in given:
         if key not in known:
-            raise OptionError(
-                f"There is no key {key!r}.{did_you_mean(str(key), known)} Keys: {listing(known, 60)}."
-            )
+            raise OptionError(f"There is no key {key!r}.{did_you_mean(str(key), known)} Keys: {listing(known, 60)}.")
 
 
 @attrs.frozen
@@ -61,9 +59,7 @@ def _is_number(value: object) -> bool:
 def whole(least: int, most: int) -> Kind:
     return Kind(
         f"a whole number from {least} to {most:,}",
-        lambda value: (
-            _is_number(value) and isinstance(value, numbers.Integral) and least <= int(value) <= most
-        ),
+        lambda value: _is_number(value) and isinstance(value, numbers.Integral) and least <= int(value) <= most,
     )
 
 

@@ -64,9 +64,7 @@ def load_datasets(study: Study) -> dict[str, Dataset]:
     datasets: dict[str, Dataset] = {}
     for name, keys in _entries(study):
         if name in datasets:
-            raise OptionError(
-                f'Two datasets are called {name!r}. Give one a name: {{path = "...", name = "..."}}.'
-            )
+            raise OptionError(f'Two datasets are called {name!r}. Give one a name: {{path = "...", name = "..."}}.')
         with checks.within(f"Dataset {name!r}"), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", Notice)
             datasets[name] = _load(study, name, keys)
@@ -95,9 +93,7 @@ def _entries(study: Study) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _is_columns(entry: Mapping[str, Any]) -> bool:
-    return all(np.iterable(value) and not isinstance(value, str) for value in entry.values()) and (
-        "data" not in entry
-    )
+    return all(np.iterable(value) and not isinstance(value, str) for value in entry.values()) and ("data" not in entry)
 
 
 def _load(study: Study, name: str, keys: dict[str, Any]) -> Dataset:
@@ -130,9 +126,7 @@ def _load(study: Study, name: str, keys: dict[str, Any]) -> Dataset:
     else:
         count = checks.whole(2, 1_000_000).check("folds", DEFAULT_FOLDS if folds is None else folds)
         dealt = deal(sample, count, study.repeats, study.seed)
-    return Dataset(
-        name, sample, choose_positive(sample.classes, keys.get("positive")), dealt, has_class, files
-    )
+    return Dataset(name, sample, choose_positive(sample.classes, keys.get("positive")), dealt, has_class, files)
 
 
 def _names(key: str, value: Any) -> Any:

@@ -75,12 +75,8 @@ class Plan:
 
     def __str__(self) -> str:
         extra = sum(job.place.tie_seed is not None for job in self.jobs)
-        total = plural(len(self.jobs) - extra, "run") + (
-            f", and {extra:,} more for tie noise" if extra else ""
-        )
-        return "\n".join(
-            [*self.dataset_lines(), f"Learners: {listing(self.entrants, 1000)}", f"In all, {total}."]
-        )
+        total = plural(len(self.jobs) - extra, "run") + (f", and {extra:,} more for tie noise" if extra else "")
+        return "\n".join([*self.dataset_lines(), f"Learners: {listing(self.entrants, 1000)}", f"In all, {total}."])
 
     def _rounds(self, dataset: Dataset) -> list[tuple[int, int, int | None]]:
         """Each repeat, fold and tie seed. Tie noise is measured on the first repeat alone."""
@@ -90,9 +86,7 @@ class Plan:
 
     def _jobs(self, dataset: Dataset) -> list[Job]:
         data = (package_digest("dichotome"), np.__version__, sample_digest(dataset.sample))
-        series = {
-            name: digest(data, entrant.digest(dataset.positive)) for name, entrant in self.entrants.items()
-        }
+        series = {name: digest(data, entrant.digest(dataset.positive)) for name, entrant in self.entrants.items()}
         jobs = []
         for repeat, fold, seed in self._rounds(dataset):
             split = digest(np.packbits(dataset.folds[repeat] == fold), seed)
@@ -117,9 +111,7 @@ def make_plan(study: Study) -> Plan:
     datasets = load_datasets(study)
     runs = len(entrants) * sum(len(dataset.splits()) for dataset in datasets.values())
     if runs > MAX_RUNS:
-        raise OptionError(
-            f"The study has {runs:,} runs; the limit is {MAX_RUNS:,}. Divide it into smaller ones."
-        )
+        raise OptionError(f"The study has {runs:,} runs; the limit is {MAX_RUNS:,}. Divide it into smaller ones.")
     for name, entrant in entrants.items():
         for dataset in datasets.values():
             with checks.within(f"Learner {name!r} on dataset {dataset.name!r}"):
@@ -132,9 +124,7 @@ def _metrics(study: Study) -> list[Metric]:
     taken = list(OWN_COLUMNS)
     for metric in metrics:
         if metric.spec in taken:
-            raise OptionError(
-                f"The results already have a column {metric.spec!r}. Give each metric its own name."
-            )
+            raise OptionError(f"The results already have a column {metric.spec!r}. Give each metric its own name.")
         taken.append(metric.spec)
     return metrics
 

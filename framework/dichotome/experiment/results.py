@@ -43,9 +43,7 @@ class Results:
     """The number of runs that were found in the store."""
 
     @classmethod
-    def collect(
-        cls, plan: Plan, outcomes: Mapping[str, Outcome], reasons: Mapping[str, str], reused: int
-    ) -> Self:
+    def collect(cls, plan: Plan, outcomes: Mapping[str, Outcome], reasons: Mapping[str, str], reused: int) -> Self:
         cells: dict[Cell, list[Job]] = {(d, name): [] for d in plan.datasets for name in plan.entrants}
         for job in plan.jobs:
             cells[job.place.dataset, job.place.learner].append(job)
@@ -117,9 +115,7 @@ class Results:
                 cell: values.reshape(plan.study.tie_seeds, -1)
                 for cell, values in _by_cell(self.tie_runs, measure).items()
             },
-            notes=[_AVERAGED.format(listing(averaged), measure)]
-            if metric and metric.per_class and averaged
-            else [],
+            notes=[_AVERAGED.format(listing(averaged), measure)] if metric and metric.per_class and averaged else [],
         )
 
     def compare(self, measure: str | None = None, learners: Sequence[str] | None = None) -> Comparison:
@@ -127,9 +123,7 @@ class Results:
         study, scores = self.plan.study, self.scores(measure or self.measures[0])
         scores = scores if learners is None else scores.only(learners)
         control = study.control if study.control in scores.learners else None
-        return compare(
-            scores, control=control, alpha=study.alpha, rope=None if scores.relative else study.rope
-        )
+        return compare(scores, control=control, alpha=study.alpha, rope=None if scores.relative else study.rope)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

@@ -84,9 +84,7 @@ def _distinct(jobs: list[Job]) -> list[Job]:
 
 def _announcement(reused: int, todo: list[Job]) -> str:
     extra = sum(job.place.tie_seed is not None for job in todo)
-    line = f"{plural(len(todo) - extra, 'run')} to do" + (
-        f", and {extra:,} more for tie noise" if extra else ""
-    )
+    line = f"{plural(len(todo) - extra, 'run')} to do" + (f", and {extra:,} more for tie noise" if extra else "")
     return f"{line}; reused {reused} runs." if reused else f"{line}."
 
 

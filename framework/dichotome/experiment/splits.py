@@ -42,8 +42,7 @@ def read_folds(path: Path) -> list[list[int]]:
             folds = []
         if not folds or len(folds) != len(rows[0] if rows else folds):
             raise DataError(
-                f"{path}, line {number}: cannot read {line!r:.60}. "
-                "Give every line one whole number for each repeat."
+                f"{path}, line {number}: cannot read {line!r:.60}. Give every line one whole number for each repeat."
             )
         rows.append(folds)
     return rows

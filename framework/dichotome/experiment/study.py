@@ -36,9 +36,7 @@ class Study:
     holdout: float | None = attrs.field(default=None, validator=checks.SHARE)
     repeats: int = attrs.field(default=1, validator=checks.whole(1, MAX_REPEATS))
     seed: int = attrs.field(default=0, validator=checks.whole(0, 2**32 - 1))
-    plugins: Sequence[PathLike] = attrs.field(
-        default=(), validator=checks.list_of("files", checks.PATH.accepts)
-    )
+    plugins: Sequence[PathLike] = attrs.field(default=(), validator=checks.list_of("files", checks.PATH.accepts))
     defaults: Mapping[str, Any] = attrs.field(factory=dict, validator=checks.TABLE)
     """Options of `fit` for every learner that is not a baseline."""
     tie_seeds: int = attrs.field(default=2, validator=checks.whole(0, 100))
@@ -56,9 +54,7 @@ class Study:
         if self.folds is not None and self.holdout is not None:
             raise OptionError("folds and holdout are two ways to divide the rows. Keep one of them.")
         if self.tie_seeds == 1:
-            raise OptionError(
-                "Tie noise is the difference between seeds. Set tie_seeds to 2 or more, or to 0."
-            )
+            raise OptionError("Tie noise is the difference between seeds. Set tie_seeds to 2 or more, or to 0.")
 
     def locate(self, path: PathLike) -> Path:
         return (self.file.parent if self.file else Path()) / Path(path).expanduser()

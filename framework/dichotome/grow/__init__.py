@@ -3,7 +3,7 @@
 from dichotome.grow.collapse import collapse
 from dichotome.grow.encoding import check_shape
 from dichotome.grow.engine import grow
-from dichotome.grow.scorer import NotCompilable, compile_criterion
+from dichotome.grow.scorer import NotCompilable, Scorer, compile_criterion
 from dichotome.grow.searches import Candidate, Search
 from dichotome.grow.settings import Settings
 from dichotome.grow.trace import trace_searches
@@ -11,6 +11,7 @@ from dichotome.grow.trace import trace_searches
 __all__ = [
     "Candidate",
     "NotCompilable",
+    "Scorer",
     "Search",
     "Settings",
     "check_shape",

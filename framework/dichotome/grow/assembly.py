@@ -1,13 +1,17 @@
 """Putting the growers' nodes together as a tree."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import attrs
 import numpy as np
 
 from dichotome.arrays import Floats, Ints
-from dichotome.grow.encoding import Encoded
+from dichotome.grow import c45
+from dichotome.grow.encoding import Encoded, as_numbers
 from dichotome.grow.grower import ID_BITS, Grower
+from dichotome.grow.output import ROW_BELOW
+from dichotome.grow.sorting import LOWEST
 from dichotome.table import Feature
 from dichotome.tree import FlatTree, Split, Subset, Surrogate, Threshold, Tree
 from dichotome.tree.flat import THRESHOLD, flatten, restructure, unflatten
@@ -17,17 +21,15 @@ def assemble(encoded: Encoded, growers: Sequence[Grower]) -> Tree:
     batches = [batch for grower in growers for batch in grower.batches]
     nodes, counts, tests, routes = (np.concatenate(parts) for parts in zip(*batches, strict=True))
     parent_id, branch, n_children, n_tests, on_missing = nodes.T.copy()
-    kind, feature, n_routes, below, above = tests.T.copy()
+    kind, feature, n_routes = tests.T[:ROW_BELOW].copy()
 
     sizes = np.array([sum(len(batch.nodes) for batch in grower.batches) for grower in growers])
     parents = _starts(sizes)[parent_id[1:] >> ID_BITS] + (parent_id[1:] & ((1 << ID_BITS) - 1))
     first_child, children = _starts(n_children), np.empty(len(nodes) - 1, dtype=np.int64)
     children[first_child[parents] + branch[1:]] = np.arange(1, len(nodes))
 
-    threshold = np.full(len(tests), np.nan)
-    for j in np.flatnonzero(np.bincount(feature[kind == THRESHOLD])).tolist():
-        own = np.flatnonzero(feature == j)
-        threshold[own] = thresholds_between(encoded, j, below[own], above[own])
+    threshold, cuts = np.full(len(tests), np.nan), kind == THRESHOLD
+    threshold[cuts] = thresholds_between(encoded, feature[cuts], tests[cuts, ROW_BELOW:])
 
     per_node = (counts, first_child, n_children, _starts(n_tests), n_tests, on_missing, children)
     flat = FlatTree(*per_node, kind, feature, threshold, _starts(n_routes), n_routes, *routes.T.copy())
@@ -38,17 +40,24 @@ def assemble(encoded: Encoded, growers: Sequence[Grower]) -> Tree:
     return Tree(flat, encoded.features, sample.classes, sample.class_type, sample.target)
 
 
-def thresholds_between(encoded: Encoded, feature: int, rows_below: Ints, rows_above: Ints) -> Floats:
-    """The midpoints or, under C4.5's rule, the greatest training values that are not above them."""
-    low, high = encoded.numbers(feature, rows_below), encoded.numbers(feature, rows_above)
-    middle = low / 2 + high / 2
-    middle = np.where((low <= middle) & (middle < high), middle, low)
-    if not encoded.data.values.size:
-        return middle
-    seen = np.sort(encoded.data.values[encoded.data.slot[feature]])
-    # The margin keeps a value that is the midpoint but for rounding.
-    nearest = seen[np.searchsorted(seen, middle + encoded.data.gap[feature] / 10, side="right") - 1]
-    return np.where(nearest < high, nearest, low)
+def thresholds_between(encoded: Encoded, features: Ints, rows: Ints) -> Floats:
+    """The threshold between each pair of `rows`, in its feature.
+
+    It is the midpoint or, under C4.5's rule, the greatest training value that is not above that.
+    """
+    data, order = encoded.data, features.argsort()
+    ends = np.bincount(features).cumsum().tolist()
+    groups = {j: order[start:end] for j, (start, end) in enumerate(pairwise([0, *ends])) if start < end}
+    values = np.empty(rows.shape)
+    for j, own in groups.items():
+        values[own] = as_numbers(encoded.sample.table.columns[j], rows[own])
+    low, high = np.maximum(values, LOWEST).T + 0.0
+    threshold = low / 2 + high / 2
+    for j, own in groups.items() if data.values.size else ():
+        seen = np.sort(data.values[data.slot[j]])
+        margin = np.minimum(high[own] / 20 - low[own] / 20, c45.TOLERANCE)  # for the midpoint, but for rounding
+        threshold[own] = seen[seen.searchsorted(threshold[own] + margin, side="right") - 1]
+    return np.where((low <= threshold) & (threshold < high), threshold, low)
 
 
 def as_groups(split: Split, features: Sequence[Feature]) -> Split:
@@ -56,9 +65,7 @@ def as_groups(split: Split, features: Sequence[Feature]) -> Split:
     categories = features[split.feature].categories
     if categories is None or not isinstance(split, Threshold):
         return split
-    return Subset(
-        split.feature, [categories[: int(split.threshold) + 1], categories[int(split.threshold) + 1 :]]
-    )
+    return Subset(split.feature, [categories[: int(split.threshold) + 1], categories[int(split.threshold) + 1 :]])
 
 
 def _with_ordered_groups(flat: FlatTree, features: Sequence[Feature]) -> FlatTree:
@@ -74,4 +81,4 @@ def _with_ordered_groups(flat: FlatTree, features: Sequence[Feature]) -> FlatTre
 
 
 def _starts(sizes: Ints) -> Ints:
-    return np.cumsum(sizes) - sizes
+    return sizes.cumsum() - sizes

@@ -78,7 +78,18 @@ def grow_nodes(
         if rules.shuffle:
             shuffle(found.order, seed)
         feature = choose_feature(
-            judge, rules, data, nodes.lists, start, end, nodes.weights, counts, cutting, grouping, found
+            judge,
+            rules,
+            data,
+            nodes.lists,
+            start,
+            end,
+            depth,
+            nodes.weights,
+            counts,
+            cutting,
+            grouping,
+            found,
         )
         if feature < 0:
             out.used[LAST_STOP] = NO_SPLIT
@@ -86,6 +97,8 @@ def grow_nodes(
             out.used[LAST_STOP] = TOO_LITTLE_GAIN
         else:
             branches, undecided = _route(rules, data, nodes, start, end, feature, grouping, found, out)
+            if data.n_categories[feature] and not rules.binary:
+                found.spent[feature] = depth
             partition(nodes, start, end, nodes.rows[:branches], undecided)
             _add_children(rules, nodes, start, start + undecided, branches, depth + 1, seed, out)
 
@@ -104,7 +117,7 @@ def _has_room(nodes: Nodes, grouping: Grouping, out: Output) -> bool:
 @inline
 def _reason_to_stop(rules: Rules, counts: Floats, depth: int) -> int:
     weight = total(counts)
-    if weight - counts[first_greatest(counts)] < rules.slack:
+    if weight - counts[first_greatest(counts)] < rules.negligible:
         return PURE
     if depth >= rules.max_depth:
         return TOO_DEEP
@@ -157,9 +170,7 @@ def _fallback(rules: Rules, sizes: Floats) -> int:
     """The branch of a row that no test can place, or STOP (which is also UNDECIDED) or BLEND."""
     if rules.missing == BLENDS:
         return BLEND
-    if rules.missing == STAYS or (
-        rules.missing == FOLLOWS_SURROGATES and abs(sizes[0] - sizes[1]) <= rules.slack
-    ):
+    if rules.missing == STAYS or (rules.missing == FOLLOWS_SURROGATES and abs(sizes[0] - sizes[1]) <= rules.slack):
         return STOP
     return heaviest(sizes, rules.slack)
 

@@ -15,9 +15,10 @@ GATE_TOLERANCE = 1e-3
 
 
 def cut_gap(values: Floats) -> float:
-    """How far apart two values must be for a cut between them. A column of tiny numbers can still be cut."""
-    finite = values[np.isfinite(values)]
-    return min(1e-5, float(finite.max() / 1000 - finite.min() / 1000)) if finite.size else 0.0
+    """How far apart two values must be for a cut between them; 0 if all are. Tiny numbers can still be cut."""
+    finite = np.unique(values[np.isfinite(values)])
+    gap = min(1e-5, float(finite[-1] / 1000 - finite[0] / 1000)) if finite.size else 0.0
+    return gap if (finite[1:] <= finite[:-1] + gap).any() else 0.0
 
 
 def averaged_features(n_categories: Ints, weight: float) -> Array:
@@ -74,10 +75,6 @@ def best_ratio(figures: Floats, n_categories: Ints, averaged: Array, order: Ints
     winner, best = -1, 0.0
     for feature in order:
         own = figures[feature]
-        if (
-            is_candidate(own, n_categories[feature] == 0)
-            and own[SCORE] >= gate
-            and ratio(own) > best + TOLERANCE
-        ):
+        if is_candidate(own, n_categories[feature] == 0) and own[SCORE] >= gate and ratio(own) > best + TOLERANCE:
             winner, best = feature, ratio(own)
     return winner

@@ -5,7 +5,7 @@ from dichotome.compiled import inline, lean
 from dichotome.grow.entries import label_of, row_of, weight_of
 from dichotome.grow.judge import NOTHING, TOLERANCE, score, score_halves, to_beat
 from dichotome.grow.state import Cutting, Grouping, Judge, Rules
-from dichotome.grow.vectors import add, clear, copy, first_greatest, sort_by, total
+from dichotome.grow.vectors import add, clear, copy, first_greatest, sort_by, total, unsigned
 
 MAX_EXHAUSTIVE = 16
 """With more categories than this at a node, only divisions along sorted orders are tried."""
@@ -23,6 +23,7 @@ def count_categories(entries: Ints, weights: Floats, codes: Array, room: Groupin
     for entry in entries:
         code = codes[row_of(entry)]
         if code >= 0:
+            code = unsigned(int(code))
             if not size[code]:
                 size[code], room.present[found] = 1.0, code
                 clear(counts[code])
@@ -54,9 +55,7 @@ def try_multiway(judge: Judge, present: Ints, rules: Rules, room: Grouping) -> f
 
 
 @lean
-def try_subsets(
-    judge: Judge, present: Ints, rules: Rules, room: Grouping, halves: Cutting, group: Ints
-) -> float:
+def try_subsets(judge: Judge, present: Ints, rules: Rules, room: Grouping, halves: Cutting, group: Ints) -> float:
     """The best score of two groups. Sets `group[category]`, with the first category in group 0."""
     least = rules.min_leaf - rules.slack
     two_classes, best = len(halves.known) == 2, NOTHING
@@ -103,9 +102,7 @@ def _try_all_divisions(
 
 
 @lean
-def _try_prefixes(
-    judge: Judge, present: Ints, least: float, room: Grouping, halves: Cutting, group: Ints
-) -> float:
+def _try_prefixes(judge: Judge, present: Ints, least: float, room: Grouping, halves: Cutting, group: Ints) -> float:
     """For each of the heaviest classes, sort the categories by its share, and try every prefix."""
     best, whole = NOTHING, total(halves.known)
     order, untried = room.order[: len(present)], halves.best_left

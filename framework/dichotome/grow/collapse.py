@@ -1,7 +1,7 @@
 """C4.5's last step of growth, which runs even when the tree is not pruned."""
 
-import numpy as np
-
+from dichotome.arrays import Floats, Ints
+from dichotome.compiled import Kernel, lean
 from dichotome.tree import Tree
 
 _TOLERANCE = 1e-3
@@ -10,7 +10,13 @@ _TOLERANCE = 1e-3
 def collapse(tree: Tree) -> Tree:
     """Make a leaf of every subtree that makes no fewer training errors than its root would."""
     counts = tree.flat.counts
-    below = tree.errors(tree.ending(counts)).tolist()
-    for node, parent in zip(range(len(below) - 1, 0, -1), tree.parents[:0:-1].tolist(), strict=True):
-        below[parent] += below[node]
-    return tree.pruned(np.array(below) >= tree.errors(counts) - _TOLERANCE)
+    below = tree.errors(tree.ending(counts))
+    _add_upwards.sized(len(below))(tree.parents, below)
+    return tree.pruned(below >= tree.errors(counts) - _TOLERANCE)
+
+
+@Kernel
+@lean
+def _add_upwards(parents: Ints, values: Floats) -> None:
+    for node in range(len(values) - 1, 0, -1):
+        values[parents[node]] += values[node]

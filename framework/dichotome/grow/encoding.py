@@ -1,23 +1,26 @@
 """A sample in the engine's terms: sorted lists for ordered columns, codes for nominal ones."""
 
-import sys
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, compress
 
 import attrs
 import numpy as np
 
-from dichotome.arrays import Floats, Ints
+from dichotome.arrays import Array, Floats, Ints
 from dichotome.compiled import Kernel, lean
 from dichotome.errors import OptionError
 from dichotome.grow import c45
-from dichotome.grow.entries import MISSING_RANK, RANK_SHIFT, unranked
+from dichotome.grow.entries import unranked
 from dichotome.grow.settings import Settings
+from dichotome.grow.sorting import sort_columns
 from dichotome.grow.state import Data
 from dichotome.sample import Sample
 from dichotome.table import Column, Feature
 
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+Mapper = Callable[[Callable[[int], None], Iterable[int]], Iterable[None]]
+
+_ROWS_PER_COPY = 8192
+_CELLS_PER_SORT = 100_000
 
 
 @attrs.frozen(eq=False)
@@ -30,52 +33,62 @@ class Encoded:
     weights: Floats
     """Empty if they are all 1, and no row will be divided."""
 
-    def numbers(self, feature: int, rows: Ints) -> Floats:
-        return _numbers(self.sample.table.columns[feature], rows)
-
 
 def encode(sample: Sample, settings: Settings, mapper: Mapper = map) -> Encoded:
     if settings.missing == "surrogate":
         sample = _without_blank_rows(sample)
     columns, size = sample.table.columns, len(sample)
-    ordered = [j for j, column in enumerate(columns) if _is_ordered(column)]
-    nominal = [j for j, column in enumerate(columns) if not _is_ordered(column)]
+    nominal = [j for j, column in enumerate(columns) if _is_unordered(column)]
+    ordered = sorted(set(range(len(columns))).difference(nominal))
     slot, n_categories = np.zeros((2, len(columns)), dtype=np.int64)
-    slot[ordered], slot[nominal] = range(len(ordered)), range(len(nominal))
+    slot[ordered + nominal] = [*range(len(ordered)), *range(len(nominal))]
 
-    features = [column.feature for column in columns]
-    codes = np.empty((len(nominal), size), dtype=np.int32)
-    for j in nominal:
-        features[j], codes[slot[j]] = _occurring(columns[j])
-        n_categories[j] = max(len(features[j].categories or ()), 1)
-    _check_shape(settings, len(sample.classes), features, n_categories)
-
-    gap, values = np.zeros(len(columns)), np.empty((len(ordered), size if settings.selection == "c45" else 0))
-    for j in ordered if values.size else ():
-        values[slot[j]] = _numbers(columns[j])
-        gap[j] = c45.cut_gap(values[slot[j]])
+    codes, occurring = _occurring([columns[j] for j in nominal], size)
+    _check_shape(settings, len(sample.classes), occurring)
+    n_categories[nominal] = [len(feature.categories or ()) or 1 for feature in occurring]
+    narrowed = dict(zip(nominal, occurring, strict=True))
+    features = tuple(narrowed.get(j) or column.feature for j, column in enumerate(columns))
 
     divides = settings.missing == "blend" and any(column.missing.any() for column in columns)
     lists = np.empty((len(ordered) + 1, size + size // 2 if divides else size), dtype=np.int64)
     entries = lists[-1, :size] = unranked(np.arange(size), sample.labels)
-    rank = _rank.sized(size * len(ordered))
-    list(mapper(lambda j: _sort(_numbers(columns[j]), entries, lists[slot[j], :size], rank), ordered))
+    gap, kept = np.zeros(len(columns)), np.empty((len(ordered), size if settings.selection == "c45" else 0))
+    step = max(_CELLS_PER_SORT // size, 1)
+    unsorted = lists[:-1, :size].view(np.float64)
 
+    def copy_from(first: int) -> None:
+        """A few rows at a time, since the columns may be views that run across a row-major array."""
+        rows = slice(first, first + _ROWS_PER_COPY)
+        for target, j in zip(unsorted, ordered, strict=True):
+            target[rows] = as_numbers(columns[j], rows)
+
+    def sort_from(first: int) -> None:
+        chosen, values = ordered[first : first + step], unsorted[first : first + step].copy()
+        sort_columns(values, entries, lists[first : first + len(chosen)])
+        if kept.size:
+            kept[first : first + step], gap[chosen] = values, [c45.cut_gap(own) for own in values]
+
+    list(mapper(copy_from, range(0, size, _ROWS_PER_COPY)))
+    list(mapper(sort_from, range(0, len(ordered), step)))
     averaged = c45.averaged_features(n_categories, sample.weights.sum())
-    data = Data(slot, n_categories, np.cumsum(n_categories) - n_categories, averaged, gap, values, codes)
+    data = Data(slot, n_categories, n_categories.cumsum() - n_categories, averaged, gap, kept, codes)
     weighted = divides or (sample.weights != 1).any()
-    return Encoded(sample, tuple(features), data, lists, sample.weights.copy() if weighted else np.empty(0))
+    return Encoded(sample, features, data, lists, sample.weights.copy() if weighted else np.empty(0))
+
+
+def as_numbers(column: Column, rows: Ints | slice) -> Floats:
+    """An ordered column's values. A category counts as its position."""
+    values = column.values[rows]
+    return np.where(values < 0, np.nan, values) if column.nominal else values
 
 
 def check_shape(sample: Sample, settings: Settings) -> None:
     """Raise an OptionError if the criterion cannot score this sample's tables."""
-    features = [_occurring(c)[0] for c in sample.table.columns if not _is_ordered(c)]
-    _check_shape(settings, len(sample.classes), features, [len(f.categories or ()) for f in features])
+    _, features = _occurring(list(filter(_is_unordered, sample.table.columns)), len(sample))
+    _check_shape(settings, len(sample.classes), features)
 
 
-def _check_shape(
-    settings: Settings, n_classes: int, features: list[Feature], n_categories: Iterable[int]
-) -> None:
+def _check_shape(settings: Settings, n_classes: int, nominal: list[Feature]) -> None:
     criterion = settings.criterion
     if criterion.max_classes is not None and n_classes > criterion.max_classes:
         raise OptionError(
@@ -83,8 +96,8 @@ def _check_shape(
             f"Use {criterion.instead} instead."
         )
     if criterion.max_branches is not None and settings.splits == "multiway":
-        for feature, branches in zip(features, n_categories, strict=True):
-            if branches > criterion.max_branches:
+        for feature in nominal:
+            if (branches := len(feature.categories or ())) > criterion.max_branches:
                 raise OptionError(
                     f"{criterion.title} is defined for {criterion.max_branches} branches, but column "
                     f"{feature.name!r} would have {branches}. Pass --splits binary (or --preset cart), "
@@ -102,41 +115,32 @@ def _without_blank_rows(sample: Sample) -> Sample:
     return sample if blank.all() else sample.take(np.flatnonzero(~blank))
 
 
-def _is_ordered(column: Column) -> bool:
-    return column.ordered or not column.nominal
+def _is_unordered(column: Column) -> bool:
+    return column.nominal and not column.ordered
 
 
-def _occurring(column: Column) -> tuple[Feature, Any]:
-    categories = column.categories or ()
-    occurs = np.bincount(column.values + 1, minlength=len(categories) + 1)[1:] > 0
-    if occurs.all():
-        return column.feature, column.values
-    recode = np.append(np.cumsum(occurs) - 1, -1)
-    return Feature(column.name, [categories[code] for code in np.flatnonzero(occurs)]), recode[column.values]
-
-
-def _numbers(column: Column, rows: Ints | slice = slice(None)) -> Floats:
-    """A fresh array. JSON has no -inf for a threshold, so that value counts as the lowest finite one."""
-    values = column.values[rows]
-    return np.where(values < 0, np.nan, values) if column.nominal else np.maximum(values, -sys.float_info.max)
-
-
-def _sort(values: Floats, entries: Ints, target: Ints, rank: Any) -> None:
-    missing = np.isnan(values)
-    if missing.any():  # NumPy sorts several times faster without NaN
-        known = np.flatnonzero(~missing)
-        order = np.concatenate([known[np.argsort(values[known])], np.flatnonzero(missing)])
-    else:
-        order = np.argsort(values)
-    rank(values, order, entries, target)
+def _occurring(columns: Sequence[Column], size: int) -> tuple[Array, list[Feature]]:
+    """The columns' codes and features, narrowed to the categories that occur."""
+    codes = np.array([column.values for column in columns], dtype=np.int32).reshape(len(columns), size)
+    starts = [0, *accumulate(len(column.categories or ()) + 1 for column in columns)]
+    marks = np.zeros(starts[-1], dtype=bool)
+    if columns:
+        _mark.sized(codes.size)(codes, np.array(starts), marks)
+    features: list[Feature] = []
+    marked = marks.tolist()
+    for i, column in enumerate(columns):
+        occurs = marked[starts[i] + 1 : starts[i + 1]]
+        features.append(Feature(column.name, compress(column.categories or (), occurs)))
+        if not all(occurs):
+            codes[i] = np.append(np.cumsum(occurs) - 1, -1)[codes[i]]
+    return codes, features
 
 
 @Kernel
 @lean
-def _rank(values: Floats, order: Ints, entries: Ints, target: Ints) -> None:
-    rank, last = 0, values[order[0]]
-    for i in range(len(order)):
-        value = values[order[i]]
-        rank += value != last
-        target[i] = (rank if value == value else MISSING_RANK) << RANK_SHIFT | entries[order[i]]
-        last = value
+def _mark(codes: Array, starts: Ints, marks: Array) -> None:
+    """A column's stretch of `marks` has a place for missing values, then one for each category."""
+    for column in range(len(codes)):
+        own = marks[starts[column] :]
+        for code in codes[column]:
+            own[code + 1] = True

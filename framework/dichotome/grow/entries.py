@@ -4,8 +4,12 @@ A node is a stretch of each column's sorted list of entries, so the search reads
 and a split moves one word per row and column.
 """
 
+from typing import TypeVar
+
 from dichotome.arrays import Floats, Ints
 from dichotome.compiled import inline, lean
+
+Entry = TypeVar("Entry", int, Ints)
 
 _ROW_BITS, _LABEL_BITS = 26, 11
 RANK_SHIFT = _ROW_BITS + _LABEL_BITS
@@ -22,7 +26,7 @@ def unranked(rows: Ints, labels: Ints) -> Ints:
 
 
 @inline
-def row_of(entry: int) -> int:
+def row_of(entry: Entry) -> Entry:
     return entry & ((1 << _ROW_BITS) - 1)
 
 
@@ -32,7 +36,7 @@ def label_of(entry: int) -> int:
 
 
 @inline
-def rank_of(entry: int) -> int:
+def rank_of(entry: Entry) -> Entry:
     return entry >> RANK_SHIFT
 
 
@@ -51,15 +55,26 @@ def count_known(entries: Ints) -> int:
     return size
 
 
-@lean
+@inline
 def add_counts(entries: Ints, weights: Floats, counts: Floats) -> None:
-    """Add the entries' weights to `counts[class]`."""
-    bits = min(63 // len(counts), 31)
-    if len(weights) or bits < 5 or len(entries) < 16:
+    """Add the entries' weights to `counts[class]`. Counters in memory wait for each other, so few go in registers."""
+    if len(entries) >= 12 and not len(weights) and len(counts) <= 12:
+        _add_packed(entries, counts)
+    elif len(counts) == 2:
+        first, second = counts[0], counts[1]
+        for entry in entries:
+            first += weight_of(entry, weights) * (1 - label_of(entry))
+            second += weight_of(entry, weights) * label_of(entry)
+        counts[0], counts[1] = first, second
+    else:
         for entry in entries:
             counts[label_of(entry)] += weight_of(entry, weights)
-        return
-    # With few classes all the counters fit in one integer, and the loop becomes a vector sum.
+
+
+@lean
+def _add_packed(entries: Ints, counts: Floats) -> None:
+    """Every class's counter lies in one integer, so that the loop becomes a vector sum."""
+    bits = min(63 // len(counts), 31)
     most = (1 << bits) - 1
     for start in range(0, len(entries), most):
         part, counters = entries[start : start + most], 0

@@ -11,9 +11,9 @@ from dichotome.grow import c45
 from dichotome.grow.builder import grow_nodes
 from dichotome.grow.judge import NoScoreError
 from dichotome.grow.scorer import Scorer
-from dichotome.grow.search import next_seed
 from dichotome.grow.settings import MISSING_RULES, Settings
 from dichotome.grow.state import (
+    BLENDS,
     END,
     FIRST_ID,
     MAX_EMPTY_BRANCHES,
@@ -25,6 +25,7 @@ from dichotome.grow.state import (
     SHARED_END,
     SHARED_START,
     START,
+    TASK_FIELDS,
     Cutting,
     Data,
     Found,
@@ -51,9 +52,9 @@ class Batch(NamedTuple):
     routes: Ints
 
 
-def rules_for(settings: Settings, every_best: bool = False) -> Rules:
+def rules_for(settings: Settings, every_best: bool, negligible: float) -> Rules:
     by_ratio, min_leaf = settings.selection == "c45", float(settings.min_leaf)
-    declared = settings.criterion.declared
+    declared, slack = settings.criterion.declared, c45.TOLERANCE if by_ratio else 1e-9
     return Rules(
         c45=by_ratio,
         binary=settings.splits == "binary",
@@ -64,30 +65,17 @@ def rules_for(settings: Settings, every_best: bool = False) -> Rules:
         min_branch=min_leaf if min_leaf > 1 and not by_ratio else 0.0,
         min_split=max(float(settings.min_split), 2 * min_leaf),
         min_gain=-math.inf if settings.min_gain is None else float(settings.min_gain),
-        slack=c45.TOLERANCE if by_ratio else 1e-9,
+        slack=slack,
         convex="convex" in declared,
         ordered_subsets="ordered_subsets" in declared,
         shuffle=settings.ties == "random",
-        every_best=every_best,
+        every_best=every_best or by_ratio,
+        negligible=max(negligible, slack),
     )
 
 
-def root_task(size: int, seed: int) -> list[int]:
-    return [0, size, 0, 0, 0, -1, 0, next_seed(int(seed), 0)]
-
-
 class Grower:
-    def __init__(
-        self,
-        scorer: Scorer,
-        rules: Rules,
-        data: Data,
-        classes: int,
-        lists: Ints,
-        weights: Floats,
-        task: list[int],
-        number: int = 0,
-    ) -> None:
+    def __init__(self, scorer: Scorer, rules: Rules, data: Data, classes: int, lists: Ints, weights: Floats) -> None:
         self.scorer, self.rules, self.data = scorer, rules, data
         self.batches: list[Batch] = []
         rows, features = data.codes.shape[1], len(data.slot)
@@ -97,9 +85,10 @@ class Grower:
             lists=lists,
             weights=weights,
             held=np.empty(lists.shape[1]),
-            tasks=_ints(rows, len(task)),
+            tasks=_ints(rows, TASK_FIELDS),
             shares=np.empty(rows),
             branch=np.empty(rows, dtype=np.int32),
+            side=np.empty(rows, dtype=np.int8),
             sizes=np.empty(widest),
             rows=_ints(widest),
             places=_ints(widest + 1),
@@ -122,6 +111,7 @@ class Grower:
             _ints(features),
             group,
             np.arange(features),
+            _ints(features),
             np.empty(features),
             _ints(features),
             group.copy(),
@@ -130,7 +120,6 @@ class Grower:
         routes = _ints(8 * most + (1 + MAX_SURROGATES) * widest, 2)
         used = np.zeros(6, dtype=np.int64)
         self.out = Output(_ints(most, 5), np.empty((most, classes)), _ints(2 * most, 5), routes, used)
-        self.nodes.tasks[0], used[N_TASKS], used[FIRST_ID] = task, 1, number << ID_BITS
 
     @property
     def waiting(self) -> Ints:
@@ -168,41 +157,48 @@ class Grower:
             raise self.scorer.failure(self.judge.table[: self.judge.refused[0]]) from None
         if not self.compiled:
             self.scorer.meter.seconds += time.perf_counter() - started
-        n_nodes, n_tests, n_routes = out.used[[N_NODES, N_TESTS, N_ROUTES]].tolist()
+        n_nodes, n_tests, n_routes = out.used[N_NODES], out.used[N_TESTS], out.used[N_ROUTES]
         parts = (out.nodes[:n_nodes], out.counts[:n_nodes], out.tests[:n_tests], out.routes[:n_routes])
         self.batches.append(Batch._make(part.copy() for part in parts))
         out.used[FIRST_ID] += n_nodes
         out.used[N_NODES] = out.used[N_TESTS] = out.used[N_ROUTES] = 0
 
-    def fork(self, which: int, number: int) -> "Grower":
-        """Hand a waiting task, with a copy of its rows, to a new grower."""
-        nodes, waiting = self.nodes, len(self.waiting)
-        task, share = nodes.tasks[which].tolist(), nodes.shares[which]
-        shared, own = slice(task[SHARED_START], task[SHARED_END]), slice(task[START], task[END])
-        lists = np.concatenate([nodes.lists[:, shared], nodes.lists[:, own]], axis=1)
-        task[SHARED_START], task[END] = 0, lists.shape[1]
-        task[SHARED_END] = task[START] = shared.stop - shared.start
-        classes = len(self.cutting.known)
-        other = Grower(self.scorer, self.rules, self.data, classes, lists, nodes.weights.copy(), task, number)
-        other.nodes.held[: task[SHARED_END]], other.nodes.shares[0] = nodes.held[shared], share
+    def begin(self, task: list[int], share: float = 1.0) -> None:
+        self.nodes.tasks[0], self.nodes.shares[0], self.out.used[N_TASKS] = task, share, 1
+        self.found.spent.fill(-1)
+
+    def colleague(self, number: int) -> "Grower":
+        """A grower for another thread, with no work yet."""
+        nodes = self.nodes
+        other = Grower(self.scorer, self.rules, self.data, len(self.cutting.known), nodes.lists, nodes.weights)
         other.judge = other.judge._replace(function=self.judge.function)
+        other.out.used[FIRST_ID] = number << ID_BITS
+        return other
+
+    def give_largest(self, other: "Grower") -> None:
+        """Hand the largest waiting task to an idle colleague."""
+        nodes, waiting = self.nodes, len(self.waiting)
+        which = int((self.waiting[:, END] - self.waiting[:, START]).argmax())
+        task, share = nodes.tasks[which].tolist(), nodes.shares[which]
+        if self.rules.missing == BLENDS and len(nodes.weights):
+            # Blended rows lengthen the lists and change the weights, so the colleague needs its own.
+            shared, own = slice(task[SHARED_START], task[SHARED_END]), slice(task[START], task[END])
+            lists = np.concatenate([nodes.lists[:, shared], nodes.lists[:, own]], axis=1)
+            held = np.concatenate([nodes.held[shared], nodes.held[own]])
+            other.nodes = other.nodes._replace(lists=lists, held=held, weights=nodes.weights.copy())
+            task[SHARED_START], task[END] = 0, len(held)
+            task[SHARED_END] = task[START] = shared.stop - shared.start
+        other.begin(task, share)
         for stack in (nodes.tasks, nodes.shares):
             stack[which : waiting - 1] = stack[which + 1 : waiting]
         self.out.used[N_TASKS] -= 1
-        return other
-
-    def release(self) -> None:
-        """Free the rows of a grower that has finished."""
-        self.nodes = Nodes._make(array[:0].copy() for array in self.nodes)
 
     def _make_room(self) -> None:
         """Lengthen the lists if the next node's blended rows would not fit."""
         task, old = self.waiting[-1].tolist(), self.nodes
         needed = task[END] + task[SHARED_END] - task[SHARED_START]
         if needed > len(old.held):
-            self.nodes = old._replace(
-                lists=_ints(len(old.lists), needed * 3 // 2), held=np.empty(needed * 3 // 2)
-            )
+            self.nodes = old._replace(lists=_ints(len(old.lists), needed * 3 // 2), held=np.empty(needed * 3 // 2))
             self.nodes.lists[:, : len(old.held)], self.nodes.held[: len(old.held)] = old.lists, old.held
 
 

@@ -8,30 +8,31 @@ from dichotome.arrays import Array, Ints
 from dichotome.compiled import inline, lean
 from dichotome.grow.entries import row_of
 from dichotome.grow.state import Nodes
-from dichotome.grow.vectors import copy
+from dichotome.grow.vectors import copy, unsigned
 
 
 @inline
 def partition(nodes: Nodes, start: int, end: int, rows: Ints, undecided: int) -> None:
     """Regroup by `nodes.branch`, given the number of rows in each branch."""
+    if len(rows) > 2 or undecided:
+        for slot in range(len(nodes.lists)):
+            _deal(nodes.lists[slot, start:end], nodes.branch, rows, undecided, nodes.places, nodes.spare)
+        return
+    for entry in nodes.lists[-1, start:end]:
+        nodes.side[row_of(entry)] = nodes.branch[row_of(entry)]
     for slot in range(len(nodes.lists)):
-        entries = nodes.lists[slot, start:end]
-        if len(rows) == 2 and not undecided:
-            _halve(entries, nodes.branch, nodes.spare)
-        else:
-            _deal(entries, nodes.branch, rows, undecided, nodes.places, nodes.spare)
+        _halve(nodes.lists[slot, start:end], nodes.side, nodes.spare)
 
 
 @inline
-def _halve(entries: Ints, branch: Array, spare: Ints) -> None:
+def _halve(entries: Ints, side: Array, spare: Ints) -> None:
     """Write each entry to both sides and advance one, since a jump on its branch would be guessed wrong."""
-    left = right = 0
+    right = 0
     for i in range(len(entries)):
-        entry = entries[left + right]
-        entries[left] = spare[right] = entry
-        right += branch[row_of(entry)]
-        left = i + 1 - right
-    copy(spare[:right], entries[left:])
+        entry = entries[i]
+        entries[unsigned(i - right)] = spare[unsigned(right)] = entry
+        right += int(side[row_of(entry)])
+    copy(spare[:right], entries[len(entries) - right :])
 
 
 @inline
@@ -41,8 +42,8 @@ def _deal(entries: Ints, branch: Array, rows: Ints, undecided: int, places: Ints
         places[i + 1] = place
         place += rows[i]
     for entry in entries:
-        own = branch[row_of(entry)] + 1
-        spare[places[own]] = entry
+        own = unsigned(int(branch[row_of(entry)]) + 1)
+        spare[unsigned(places[own])] = entry
         places[own] += 1
     copy(spare[: len(entries)], entries)
 
@@ -55,9 +56,7 @@ def hold_weights(nodes: Nodes, start: int, end: int) -> None:
 
 
 @lean
-def merge_shared(
-    nodes: Nodes, start: int, end: int, shared_start: int, shared_end: int, share: float
-) -> None:
+def merge_shared(nodes: Nodes, start: int, end: int, shared_start: int, shared_end: int, share: float) -> None:
     """Extend the last stretch of each list with a share of its parent's blended rows."""
     for i in range(shared_start, shared_end):
         nodes.weights[row_of(nodes.lists[-1, i])] = max(nodes.held[i] * share, 1e-300)

@@ -31,10 +31,10 @@ def route_by_category(
     branch: Array,
 ) -> int:
     """Give the number of branches. `group` has a place for each category; a binary search has filled it."""
-    present = room.present[: count_categories(entries, weights, codes, room)]
+    every = not binary and len(group) <= MAX_EMPTY_BRANCHES
+    present = room.present[: 0 if every else count_categories(entries, weights, codes, room)]
     forget(present, room)
     add_test(out, SUBSET if binary else MULTIWAY, feature)
-    every = not binary and len(group) <= MAX_EMPTY_BRANCHES
     routes = len(group) if every else len(present)
     for i in range(routes):
         code = i if every else present[i]

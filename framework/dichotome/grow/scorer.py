@@ -47,7 +47,7 @@ class Scorer:
         self._values = list(criterion.parameters.values())
         self.parameters = np.array([v if _is_number(v) else 0 for v in self._values], dtype=np.float64)
         kinds = (_reading(v, i) if _is_number(v) else [v] for i, v in enumerate(self._values))
-        self._digest = fingerprint((criterion.function, *kinds))
+        self._digest = fingerprint((criterion.function, _ADAPTER, *kinds))
         self._source = _sources.setdefault(self._digest, _Source())
         self.meter = self._source.meter
         self.callback: Any = None
@@ -128,9 +128,7 @@ def compile_criterion(criterion: Criterion) -> Callable[[Counts], float]:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, float | np.floating) or (
-        isinstance(value, int | np.integer) and abs(int(value)) < 2**53
-    )
+    return isinstance(value, float | np.floating) or (isinstance(value, int | np.integer) and abs(int(value)) < 2**53)
 
 
 def _reading(value: object, position: int) -> str:
@@ -142,6 +140,8 @@ def _reading(value: object, position: int) -> str:
 _ADAPTER = """
 def {name}(counts, branches, classes, numbers):
     try:
+        if branches == classes == 2:  # the commonest shape gets a copy in which the loops are unrolled
+            return float(function(carray(counts, (2, 2)), {arguments}))
         return float(function(carray(counts, (branches, classes)), {arguments}))
     except Exception:
         return nan
@@ -183,9 +183,7 @@ def _reason(error: Exception) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     cause = lines[0] if lines else type(error).__name__
     if "yield in a closure" in cause:
-        cause = (
-            "It does not support generator expressions; write sum([... for ...]) with the brackets, or a loop"
-        )
+        cause = "It does not support generator expressions; write sum([... for ...]) with the brackets, or a loop"
     elif cause.startswith("No implementation of function") and len(lines) > 1:
         cause = "It does not support " + lines[1].removeprefix(">>> ")
     place = re.search(r'File "(?:.*[/\\])?([^"<][^"]*)", line (\d+)', text)

@@ -19,7 +19,7 @@ from dichotome.grow.state import (
     Judge,
     Rules,
 )
-from dichotome.grow.thresholds import try_every_cut, try_promising_cuts
+from dichotome.grow.thresholds import Line, best_cut, count_cuts, legal_cuts
 from dichotome.grow.vectors import add, clear, copy, total
 from dichotome.impurity import xlogx
 
@@ -34,6 +34,7 @@ def choose_feature(
     lists: Ints,
     start: int,
     end: int,
+    depth: int,
     weights: Floats,
     counts: Floats,
     cutting: Cutting,
@@ -45,11 +46,14 @@ def choose_feature(
     for feature in found.order:
         slot, figures = data.slot[feature], found.figures[feature]
         figures[SCORE], figures[PENALTY] = NOTHING, 0.0
+        if 0 <= found.spent[feature] < depth:
+            continue
         if data.n_categories[feature]:
             entries, group = lists[-1, start:end], found.group[data.first_category[feature] :]
-            _search_nominal(
+            present = _search_nominal(
                 judge, rules, entries, weights, data.codes[slot], counts, cutting, grouping, group, figures
             )
+            found.spent[feature] = depth if present < 2 else -1
         else:
             values, gap = data.values[slot], data.gap[feature]
             floor = NOTHING if rules.every_best else best
@@ -59,9 +63,7 @@ def choose_feature(
             )
         if figures[SCORE] > to_beat(best, TOLERANCE):
             winner, best = feature, figures[SCORE]
-    return (
-        c45.best_ratio(found.figures, data.n_categories, data.averaged, found.order) if rules.c45 else winner
-    )
+    return c45.best_ratio(found.figures, data.n_categories, data.averaged, found.order) if rules.c45 else winner
 
 
 @inline
@@ -87,20 +89,19 @@ def _search_ordered(
         add_counts(entries, weights, room.known)
     known_weight = total(room.known)
     share = known_weight / total(counts)
-    if rules.convex and not rules.c45:
-        least, floor = rules.min_leaf - rules.slack, scaled(floor, 1 / share)
-        best, at = try_promising_cuts(judge, entries, weights, least, floor, room)
-        _record(figures, best, share)
-        return at
     least, tolerance = rules.min_leaf, TOLERANCE
     if rules.c45:
         least, tolerance = c45.least_side(known_weight, len(counts), least), c45.TOLERANCE / share
-    best, at, cuts = try_every_cut(judge, entries, weights, least - rules.slack, tolerance, values, gap, room)
+    line = Line(entries, weights, values, gap, tolerance, rules.convex and not gap)
+    first, last = legal_cuts(line, least - rules.slack)
+    if first > last:
+        return 0
+    best, at = best_cut(judge, line, first, last, scaled(floor, 1 / share), room)
     _record(figures, best, share)
-    if rules.c45 and cuts:
+    if rules.c45 and at:
         figures[SPLIT_INFORMATION] = _halves_information(room, total(counts))
         show_halves(judge, room.best_left, room.known)
-        c45.charge_for_cuts(figures, judge.table[:2], cuts, known_weight)
+        c45.charge_for_cuts(figures, judge.table[:2], count_cuts(line, first, last), known_weight)
     return at
 
 
@@ -116,7 +117,8 @@ def _search_nominal(
     room: Grouping,
     group: Ints,
     figures: Floats,
-) -> None:
+) -> int:
+    """Give the number of categories at the node."""
     present = room.present[: count_categories(entries, weights, codes, room)]
     if len(present) >= 2:
         clear(halves.known)
@@ -133,6 +135,7 @@ def _search_nominal(
             figures[SPLIT_INFORMATION] = c45.split_information(parts, known_weight, weight)
         _record(figures, best, min(known_weight / weight, 1.0))
     forget(present, room)
+    return len(present)
 
 
 @inline

@@ -30,6 +30,7 @@ class Rules(NamedTuple):
     ordered_subsets: bool
     shuffle: bool
     every_best: bool  # find each column's best split, even where it cannot win
+    negligible: float  # a node with fewer errors than this counts as pure
 
 
 class Data(NamedTuple):
@@ -80,6 +81,7 @@ class Found(NamedTuple):
     cut: Ints  # per ordered feature: how many entries lie left of the cut
     group: Ints  # per category: its branch
     order: Ints  # the features, in the order in which ties are settled
+    spent: Ints  # per feature: the depth on the current path below which it has one category; else -1
     agreement: Floats  # per feature, as a surrogate
     surrogate_cut: Ints
     surrogate_group: Ints
@@ -97,13 +99,15 @@ class Nodes(NamedTuple):
     tasks: Ints  # a stack, [task, START...]; a later task lies later in `lists`
     shares: Floats  # per task: its share of the blended rows
     branch: Array  # per row: its branch at the current node
+    side: Array  # the same for a two-way split, in one byte, so that it stays in the cache
     sizes: Floats  # per branch: its weight
     rows: Ints  # per branch: its number of rows
     places: Ints
     spare: Ints
 
 
-START, END, SHARED_START, SHARED_END, DEPTH, PARENT, BRANCH, SEED = range(8)
+TASK_FIELDS = 8
+START, END, SHARED_START, SHARED_END, DEPTH, PARENT, BRANCH, SEED = range(TASK_FIELDS)
 
 
 class Output(NamedTuple):

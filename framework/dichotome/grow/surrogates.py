@@ -36,19 +36,13 @@ def add_surrogates(
             agreements[feature] = 0.0
         elif data.n_categories[feature]:
             group = found.surrogate_group[data.first_category[feature] :]
-            agreements[feature] = _imitate_by_groups(
-                rows, weights, branch, data.codes[slot], tie_side, room, group
-            )
+            agreements[feature] = _imitate_by_groups(rows, weights, branch, data.codes[slot], tie_side, room, group)
         else:
             entries = nodes.lists[slot, start : start + count_known(nodes.lists[slot, start:end])]
-            agreements[feature], found.surrogate_cut[feature] = _imitate_by_cut(
-                entries, weights, branch, slack
-            )
+            agreements[feature], found.surrogate_cut[feature] = _imitate_by_cut(entries, weights, branch, slack)
     majority, known = max(nodes.sizes[0], nodes.sizes[1]), nodes.spare[: end - start]
     n_known = 0
-    for (
-        entry
-    ) in rows:  # a surrogate lists the categories of these rows alone, so note them before placing others
+    for entry in rows:  # a surrogate lists the categories of these rows alone, so note them before placing others
         known[n_known] = entry
         n_known += branch[row_of(entry)] != UNDECIDED
     for _ in range(min(MAX_SURROGATES, n_features)):
@@ -96,9 +90,7 @@ def _imitate_by_cut(entries: Ints, weights: Floats, branch: Array, slack: float)
 
 
 @inline
-def _use_cut(
-    out: Output, feature: int, entries: Ints, cut: int, left_branch: int, needed: bool, branch: Array
-) -> None:
+def _use_cut(out: Output, feature: int, entries: Ints, cut: int, left_branch: int, needed: bool, branch: Array) -> None:
     add_cut(out, feature, entries, cut, left_branch)
     for i in range(count_known(entries) if needed else 0):
         if branch[row_of(entries[i])] == UNDECIDED:

@@ -1,27 +1,47 @@
 """The best cut of an ordered column. Cut `i` has `i` entries on its left."""
 
+from typing import NamedTuple
+
 from dichotome.arrays import Floats, Ints
 from dichotome.compiled import inline
 from dichotome.grow.bounds import hopeless
 from dichotome.grow.entries import add_counts, label_of, rank_of, row_of, weight_of
 from dichotome.grow.judge import NOTHING, TOLERANCE, score_halves, to_beat
 from dichotome.grow.state import Cutting, Judge
-from dichotome.grow.vectors import clear, copy
+from dichotome.grow.vectors import clear, copy, unsigned
 
 MAX_BLOCKS = 512
-_SMALLEST_BLOCK = 8
-_FEWEST_FOR_BLOCKS = 32
+_CUTS_PER_CORNER = 5
+_FEWEST_BLOCKS = 3
 _PROBES = 8
+
+
+class Line(NamedTuple):
+    """A node's rows that have a value in one column, in order, and the terms on which they may be cut."""
+
+    entries: Ints
+    weights: Floats
+    values: Floats  # per row, if there is a gap
+    gap: float  # values this close are not divided
+    tolerance: float  # by how much a cut must beat the earlier ones
+    convex: bool
 
 
 @inline
 def is_cut(entries: Ints, i: int) -> bool:
-    return rank_of(entries[i - 1]) != rank_of(entries[i])
+    return rank_of(entries[unsigned(i - 1)]) != rank_of(entries[unsigned(i)])
 
 
 @inline
-def legal_cuts(entries: Ints, weights: Floats, least: float) -> tuple[int, int]:
+def _spans_gap(line: Line, i: int) -> bool:
+    entries, values = line.entries, line.values
+    return not line.gap or bool(values[row_of(entries[i])] > values[row_of(entries[i - 1])] + line.gap)
+
+
+@inline
+def legal_cuts(line: Line, least: float) -> tuple[int, int]:
     """The first and last cuts that leave `least` weight on each side. With none, the first is the greater."""
+    entries, weights = line.entries, line.weights
     first, weight = 1, weight_of(entries[0], weights)
     while first < len(entries) and (weight < least or not is_cut(entries, first)):
         weight += weight_of(entries[first], weights)
@@ -34,82 +54,89 @@ def legal_cuts(entries: Ints, weights: Floats, least: float) -> tuple[int, int]:
 
 
 @inline
-def try_every_cut(
-    judge: Judge,
-    entries: Ints,
-    weights: Floats,
-    least: float,
-    tolerance: float,
-    values: Floats,
-    gap: float,
-    room: Cutting,
-) -> tuple[float, int, int]:
-    """The best score, its cut, and the number of cuts. With a gap, closer `values[row]` are not divided."""
-    first, last = legal_cuts(entries, weights, least)
-    best, at, tried = NOTHING, 0, 0
-    clear(room.left)
-    for i in range(1, last + 1):
-        below = entries[i - 1]
-        room.left[label_of(below)] += weight_of(below, weights)
-        if i < first or not is_cut(entries, i):
-            continue
-        if gap and values[row_of(entries[i])] <= values[row_of(below)] + gap:
-            continue
-        tried += 1
-        result = score_halves(judge, room.left, room.known)
-        if result > to_beat(best, tolerance):
-            best, at = result, i
-            copy(room.left, room.best_left)
-    return best, at, tried
+def count_cuts(line: Line, first: int, last: int) -> int:
+    cuts, around = 0, line.entries[first - 1 : last + 1]
+    if not line.gap:
+        for i in range(len(around) - 1):
+            cuts += rank_of(around[i]) != rank_of(around[i + 1])
+        return cuts
+    for i in range(first, last + 1):
+        cuts += is_cut(line.entries, i) & _spans_gap(line, i)
+    return cuts
 
 
 @inline
-def try_promising_cuts(
-    judge: Judge, entries: Ints, weights: Floats, least: float, floor: float, room: Cutting
-) -> tuple[float, int]:
-    """The same score and cut as `try_every_cut`, for a convex criterion, whenever that score is above `floor`.
+def best_cut(judge: Judge, line: Line, first: int, last: int, floor: float, room: Cutting) -> tuple[float, int]:
+    """The best score from the first cut to the last, and its cut. Only a score above `floor` is of interest.
 
-    Blocks of cuts that cannot beat the best so far are passed over, in strides that grow while they succeed.
+    With a convex criterion, blocks of cuts that cannot win are passed over, in strides that grow while they
+    succeed. The answer is the one that scoring every cut would give.
     """
-    first, last = legal_cuts(entries, weights, least)
-    if first > last:
-        return NOTHING, 0
+    size = max(_CUTS_PER_CORNER * (len(room.known) + 1), (last - first) // MAX_BLOCKS + 1)
+    in_blocks = line.convex and last - first >= _FEWEST_BLOCKS * size
+    clear(room.left)
+    add_counts(line.entries[: first - 1], line.weights, room.left)
+    best, at = _scan(judge, line, first - 1, first if in_blocks else last, NOTHING, 0, room)
+    if not in_blocks:
+        return best, at
+
     counts, ends = room.block_counts, room.block_ends
-    blocks = _count_blocks(entries, weights, first, last, counts, ends)
-    best, at = score_halves(judge, counts[0], room.known), first
-    if blocks > 2 * _PROBES:
+    copy(room.left, counts[0])
+    blocks = _count_blocks(line, first, last, size, counts, ends)
+    if blocks > 2 * _PROBES and _ties_are_exact(line):
         floor = max(floor, _probe(judge, counts[:blocks], room.known))
     block, stride = 0, blocks // 8 + 1
     while block < blocks:
         stride = min(stride, blocks - block)
         bar = to_beat(max(best, floor), TOLERANCE)
-        if blocks > 1 and hopeless(judge, counts[block], counts[block + stride], room.known, bar, room.left):
+        if hopeless(judge, counts[block], counts[block + stride], room.known, bar, room.left):
             block += stride
             stride += stride // 2 + 1
         elif stride > 1:
             stride //= 2
         else:
             copy(counts[block], room.left)
-            best, at = _try_boundaries(judge, entries, weights, ends[block], ends[block + 1], best, at, room)
+            best, at = _scan(judge, line, ends[block], ends[block + 1], best, at, room)
             block += 1
     return best, at
 
 
 @inline
-def _count_blocks(entries: Ints, weights: Floats, first: int, last: int, counts: Floats, ends: Ints) -> int:
+def _scan(judge: Judge, line: Line, start: int, end: int, best: float, at: int, room: Cutting) -> tuple[float, int]:
+    """Score the cuts after `start`, up to `end`. A convex score never peaks inside a run of one class."""
+    entries, left, skip_runs = line.entries, room.left, line.convex and _ties_are_exact(line)
+    # `alone`: no earlier row shares this one's value, and with it perhaps another class. The first cut is scored.
+    entry, alone = entries[start], skip_runs and best != NOTHING
+    for i in range(start + 1, end + 1):
+        below, entry = entry, entries[unsigned(i)]
+        left[label_of(below)] += weight_of(below, line.weights)
+        apart = rank_of(below) != rank_of(entry)
+        in_run = alone and i < end and label_of(below) == label_of(entry) and is_cut(entries, i + 1)
+        alone = apart and skip_runs
+        if apart and not in_run and _spans_gap(line, i):
+            result = score_halves(judge, left, room.known)
+            if result > to_beat(best, line.tolerance):
+                best, at = result, i
+                copy(left, room.best_left)
+    return best, at
+
+
+@inline
+def _ties_are_exact(line: Line) -> bool:
+    """Under a wider tolerance, a cut that scores a little less than a later one can still win."""
+    return line.tolerance <= TOLERANCE
+
+
+@inline
+def _count_blocks(line: Line, first: int, last: int, size: int, counts: Floats, ends: Ints) -> int:
     """Divide the legal cuts into blocks that end at a cut, and count what lies left of each end."""
-    size = max(_SMALLEST_BLOCK, (last - first) // MAX_BLOCKS + 1)
-    if last - first < _FEWEST_FOR_BLOCKS:
-        size = last - first
-    clear(counts[0])
-    add_counts(entries[:first], weights, counts[0])
     ends[0], blocks = first, 0
     while ends[blocks] < last:
         end = min(ends[blocks] + size, last)
-        while not is_cut(entries, end):
+        while not is_cut(line.entries, end):
             end += 1
         copy(counts[blocks], counts[blocks + 1])
-        add_counts(entries[ends[blocks] : end], weights, counts[blocks + 1])
+        add_counts(line.entries[ends[blocks] : end], line.weights, counts[blocks + 1])
         blocks += 1
         ends[blocks] = end
     return blocks
@@ -117,26 +144,8 @@ def _count_blocks(entries: Ints, weights: Floats, first: int, last: int, counts:
 
 @inline
 def _probe(judge: Judge, counts: Floats, known: Floats) -> float:
-    """A floor from a few cuts spread over the column, low enough that an earlier cut can still tie with them."""
+    """A floor from a few cuts spread over the column, low enough that an earlier cut can still tie."""
     best = NOTHING
     for probe in range(1, _PROBES):
         best = max(best, score_halves(judge, counts[len(counts) * probe // _PROBES], known))
     return best - 4 * TOLERANCE * max(1.0, abs(best))
-
-
-@inline
-def _try_boundaries(
-    judge: Judge, entries: Ints, weights: Floats, start: int, end: int, best: float, at: int, room: Cutting
-) -> tuple[float, int]:
-    """Score the cuts after `start`, up to `end`. A convex score never peaks inside a run of one class."""
-    for i in range(start + 1, end + 1):
-        below = entries[i - 1]
-        room.left[label_of(below)] += weight_of(below, weights)
-        if i < end:
-            alone = is_cut(entries, i - 1) & is_cut(entries, i + 1)
-            if (alone & (label_of(below) == label_of(entries[i]))) | (not is_cut(entries, i)):
-                continue
-        result = score_halves(judge, room.left, room.known)
-        if result > to_beat(best, TOLERANCE):
-            best, at = result, i
-    return best, at

@@ -14,6 +14,7 @@ from dichotome.grow.engine import start
 from dichotome.grow.entries import MISSING_RANK, rank_of, row_of
 from dichotome.grow.grower import Grower
 from dichotome.grow.judge import NOTHING, TOLERANCE, to_beat
+from dichotome.grow.scorer import Scorer
 from dichotome.grow.searches import Candidate, Outcome, Search, Stop
 from dichotome.grow.settings import Settings
 from dichotome.grow.state import FIRST_ID, LAST_STOP, MAX_EMPTY_BRANCHES, N_TASKS, SCORE
@@ -32,7 +33,7 @@ _STOPS: dict[int, Stop] = {
 def trace_searches(sample: Sample, settings: Settings, grown: Tree, depth: int | None) -> dict[int, Search]:
     """The searches of `grown`, which this sample and these settings gave, by node, down to a depth."""
     encoded = encode(sample, settings)
-    grower = start(encoded, settings, every_best=True)
+    grower = start(encoded, settings, Scorer(settings.criterion), every_best=True)
     deepest = math.inf if depth is None else depth
     empty = np.flatnonzero((grown.node_weights == 0) & (grown.depths <= deepest))
     searches = dict.fromkeys(empty.tolist(), Search(stop="empty"))
@@ -77,9 +78,7 @@ def _search(encoded: Encoded, grower: Grower, lists: Ints, chosen: int | None, s
         split, table = _split_and_table(encoded, grower, lists, feature)
         candidate = Candidate(feature, outcome, split, table, raw_score, known_share, score)
         if by_ratio:
-            candidate = attrs.evolve(
-                candidate, penalty=penalty, split_information=information, ratio=c45.ratio(own)
-            )
+            candidate = attrs.evolve(candidate, penalty=penalty, split_information=information, ratio=c45.ratio(own))
         candidates.append(candidate)
     if stop == "no_split" and any(candidate.outcome != "no_split" for candidate in candidates):
         stop = "no_gain"
@@ -103,7 +102,7 @@ def _split_and_table(encoded: Encoded, grower: Grower, lists: Ints, feature: int
     else:
         entries = np.sort(lists[data.slot[feature]])  # the node's own split has regrouped them
         rows, cut = row_of(entries[rank_of(entries) != MISSING_RANK]), grower.found.cut[feature]
-        threshold = thresholds_between(encoded, feature, rows[cut - 1 : cut], rows[cut : cut + 1])
+        threshold = thresholds_between(encoded, np.array([feature]), rows[None, cut - 1 : cut + 1])
         split = as_groups(Threshold(feature, float(threshold[0])), encoded.features)
         branches = (np.arange(len(rows)) >= cut).astype(np.int64)
     table = np.zeros((split.n_branches, len(sample.classes)))

@@ -5,6 +5,12 @@ from dichotome.compiled import inline, lean
 
 
 @inline
+def unsigned(index: int) -> int:
+    """The index itself. The compiler then knows that it is not counted from the end, and leaves out that case."""
+    return index & (2**62 - 1)
+
+
+@inline
 def total(values: Floats) -> float:
     result = 0.0
     for i in range(len(values)):

@@ -18,9 +18,7 @@ LATEX_PREAMBLE = r"""\usepackage{iftex}
 """
 """Lines for a document's preamble, with which any escaped text compiles."""
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi"
-)
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi"
 _MATHS = {
     **{"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "−": "-", "×": r"\times", "∞": r"\infty"},
     **{"√": r"\surd", "→": r"\rightarrow", "₂": "{}_2", "Σ": r"\Sigma", "Δ": r"\Delta", "ω": r"\omega"},

@@ -42,9 +42,7 @@ def confusion_matrix(
         classes = _all_classes(true_labels, predicted_labels, positive)
     classes = plain_labels(classes)
     rows, columns = _places(true_labels, classes)[rows], _places(predicted_labels, classes)[columns]
-    return ConfusionMatrix(
-        cross_count(rows, columns, (len(classes), len(classes)), amounts), classes, positive
-    )
+    return ConfusionMatrix(cross_count(rows, columns, (len(classes), len(classes)), amounts), classes, positive)
 
 
 def cross_count(rows: Array, columns: Array, shape: tuple[int, int], weights: Floats | None = None) -> Array:

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -14,7 +14,7 @@ from dichotome.contracts.criterion import Criterion
 from dichotome.contracts.preset import Preset
 from dichotome.contracts.pruner import Pruner, Training
 from dichotome.errors import DataError, OptionError, PluginError, did_you_mean, listing
-from dichotome.grow import Search, Settings, check_shape, collapse, grow, trace_searches
+from dichotome.grow import Scorer, Search, Settings, check_shape, collapse, grow, trace_searches
 from dichotome.model.prepare import Names, prepare
 from dichotome.registry import find
 from dichotome.sample import Sample
@@ -27,7 +27,7 @@ DEFAULT_CRITERION = "information_gain"
 OPTIONS = (*attrs.fields_dict(Settings), "pruner", "class_weight")
 """What a preset may set, and a user override."""
 
-_NONE_MEANS_OFF = ("max_depth", "min_gain", "pruner", "class_weight")
+NONE_MEANS_OFF = ("max_depth", "min_gain", "pruner", "class_weight")
 
 
 @attrs.frozen(eq=False)
@@ -54,14 +54,19 @@ class Learner:
     class_weight: str | Mapping[Any, float] | None
 
     def fit(self, sample: Sample) -> Tree:
-        return self._fit(sample, lambda part: grow(part, self.settings))
+        return self.fitter()(sample)
+
+    def fitter(self) -> Callable[[Sample], Tree]:
+        """`fit`, for a loop over folds: it checks only once whether the criterion has been edited."""
+        scorer = Scorer(self.settings.criterion)
+        return partial(self._fit, grow=lambda part, negligible: grow(part, self.settings, scorer, negligible))
 
     def trace(self, sample: Sample, depth: int | None = None) -> Trace:
         """Fit, and keep what the search saw at each node down to a depth."""
         grown: list[tuple[Sample, Tree]] = []
 
-        def recording(part: Sample) -> Tree:
-            grown.append((part, grow(part, self.settings)))
+        def recording(part: Sample, negligible: float) -> Tree:  # in full, to show what pruning removes
+            grown.append((part, grow(part, self.settings, Scorer(self.settings.criterion))))
             return grown[-1][1]
 
         tree = self._fit(sample, recording)
@@ -76,18 +81,17 @@ class Learner:
         """The options that decide the tree, as JSON values."""
         plain = attrs.asdict(self.settings, recurse=False)
         del plain["threads"]
-        plain = {
-            name: value.item() if isinstance(value, np.generic) else value for name, value in plain.items()
-        }
+        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in plain.items()}
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping):
             class_weight = dict(sorted((label_text(label), float(w)) for label, w in class_weight.items()))
         parts = {"criterion": _described(self.settings.criterion), "pruner": _described(self.pruner)}
         return {"preset": self.preset, **plain, **parts, "class_weight": class_weight}
 
-    def _fit(self, sample: Sample, grow: Callable[[Sample], Tree]) -> Tree:
-        def grow_whole(part: Sample) -> Tree:
-            return collapse(grow(part)) if self.settings.collapse else grow(part)
+    def _fit(self, sample: Sample, grow: Callable[[Sample, float], Tree]) -> Tree:
+        def grow_whole(sample: Sample, negligible: float = 0.0) -> Tree:
+            tree = grow(sample, negligible)
+            return collapse(tree) if self.settings.collapse else tree
 
         sample = self._weighted(sample)
         if self.pruner is None:
@@ -95,10 +99,12 @@ class Learner:
         else:
             tree = self.pruner(Training(sample, grow_whole, self.settings.seed, self.settings.missing))
             if not isinstance(tree, Tree):
-                raise PluginError(
-                    f"{self.pruner.title} returned a {type(tree).__name__}. It must return a Tree."
-                )
-        return attrs.evolve(tree, metadata={**self.describe(), "versions": dict(_versions())})
+                raise PluginError(f"{self.pruner.title} returned a {type(tree).__name__}. It must return a Tree.")
+        return attrs.evolve(tree, metadata=self._metadata)
+
+    @cached_property
+    def _metadata(self) -> dict[str, Any]:
+        return {**self.describe(), "versions": _versions()}
 
     def _weighted(self, sample: Sample) -> Sample:
         """The sample with class weights applied, rows of no weight dropped, and a mean weight of at least 1."""
@@ -137,10 +143,8 @@ def configure(preset: str | Preset | None = None, **options: Any) -> Learner:
     record = find(Preset, DEFAULT_PRESET if preset is None else preset)
     for name in [*record.options, *options]:
         if name not in OPTIONS:
-            raise OptionError(
-                f"There is no option {name!r}.{did_you_mean(name, OPTIONS)} Options: {listing(OPTIONS)}."
-            )
-    given = {name: value for name, value in options.items() if value is not None or name in _NONE_MEANS_OFF}
+            raise OptionError(f"There is no option {name!r}.{did_you_mean(name, OPTIONS)} Options: {listing(OPTIONS)}.")
+    given = {name: value for name, value in options.items() if value is not None or name in NONE_MEANS_OFF}
     chosen: dict[str, Any] = {"criterion": DEFAULT_CRITERION} | record.options | given
     pruner, class_weight = chosen.pop("pruner", None), chosen.pop("class_weight", None)
     settings = Settings(criterion=find(Criterion, chosen.pop("criterion")), **chosen)
@@ -149,9 +153,7 @@ def configure(preset: str | Preset | None = None, **options: Any) -> Learner:
         scaled = settings.min_split * settings.min_leaf // record.options["min_leaf"]
         settings = attrs.evolve(settings, min_split=scaled)
     _check_class_weight(class_weight)
-    return Learner(
-        record.name, settings, None if pruner in (None, "none") else find(Pruner, pruner), class_weight
-    )
+    return Learner(record.name, settings, None if pruner in (None, "none") else find(Pruner, pruner), class_weight)
 
 
 def fit(
@@ -179,9 +181,7 @@ def _check_class_weight(given: object) -> None:
         return
     factors = given.values() if isinstance(given, Mapping) else [None]
     if not all(isinstance(factor, numbers.Real) and 0 <= float(factor) < math.inf for factor in factors):
-        raise OptionError(
-            f"class_weight must be 'balanced' or give classes a weight of 0 or more, not {given!r}."
-        )
+        raise OptionError(f"class_weight must be 'balanced' or give classes a weight of 0 or more, not {given!r}.")
 
 
 def _described(record: Criterion | Pruner | None) -> dict[str, Any] | None:

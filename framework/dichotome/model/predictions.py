@@ -35,9 +35,7 @@ def notify_unseen(tree: Tree, table: Table) -> None:
         notify(f"{rows} met an unseen category, which the tree treats as missing: {listing(examples, 5)}.")
 
 
-def predictions(
-    table: Table, classes: Sequence[Label], codes: Ints, probabilities: Floats | None
-) -> "pl.DataFrame":
+def predictions(table: Table, classes: Sequence[Label], codes: Ints, probabilities: Floats | None) -> "pl.DataFrame":
     """The cells of a table from a file, then `predicted` and, if given, each class's probability."""
     import polars as pl
 

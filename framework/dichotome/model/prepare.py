@@ -58,13 +58,9 @@ def prepare(
 def make_sample(features: Table, class_column: Column, weights: Any = None) -> Sample:
     """A sample with every column of `features`. Rows without a class are left out, and counted."""
     if len(features) > MAX_ROWS:
-        raise DataError(
-            f"{features.title} has {len(features):,} rows; the limit is {MAX_ROWS:,}. Use a sample."
-        )
+        raise DataError(f"{features.title} has {len(features):,} rows; the limit is {MAX_ROWS:,}. Use a sample.")
     labels, classes, class_type = class_labels(class_column)
-    sample = Sample(
-        features, labels, row_weights(weights, len(features)), classes, class_type, class_column.name
-    )
+    sample = Sample(features, labels, row_weights(weights, len(features)), classes, class_type, class_column.name)
     known = np.flatnonzero(labels >= 0)
     if len(known) < len(sample):
         notify(f"Left out {plural(len(sample) - len(known), 'row')} with no value for {class_column.name!r}.")
@@ -101,9 +97,7 @@ def row_weights(given: Any, size: int) -> Floats:
         return np.ones(size)
     column = as_column(given, "weights")
     if len(column) != size:
-        raise DataError(
-            f"There are {plural(len(column), 'weight')} for {plural(size, 'row')}. Give one per row."
-        )
+        raise DataError(f"There are {plural(len(column), 'weight')} for {plural(size, 'row')}. Give one per row.")
     if column.nominal and column.label_type != "boolean":
         raise DataError("The weights are not all numbers. Give one number, 0 or more, for each row.")
     weights = np.array(column.to_list(), dtype=np.float64) if column.nominal else column.values
@@ -160,6 +154,8 @@ def _identifier(column: Column, first: bool) -> str:
     named = bool(_ROW_NUMBER_NAME.fullmatch(column.name))
     suspect = column.nominal or (column.cells is not None and (first or named))
     if column.declared or not suspect:
+        return ""
+    if column.categories is not None and len(column.categories) < _NEARLY_ALL * np.count_nonzero(~column.missing):
         return ""
     values, rows = _distinct(column)
     if rows < _FEWEST_ROWS_TO_JUDGE:

@@ -93,9 +93,7 @@ def _cells(path: PathLike, source: str, choice: str | Reader | None, parameters:
         content = None
     if content is None or len(content) > MAX_BYTES:
         raise DataError(f"{source} is larger than the limit of {MAX_BYTES >> 30} GiB. Use a sample.")
-    reader = _reader_for(path, choice).with_parameters(
-        **{k: v for k, v in parameters.items() if v is not None}
-    )
+    reader = _reader_for(path, choice).with_parameters(**{k: v for k, v in parameters.items() if v is not None})
     if not content:
         raise DataError(f"{source} is empty. Give a header and at least one row of data.")
     try:
@@ -111,9 +109,7 @@ def _reader_for(path: PathLike, choice: str | Reader | None) -> Reader:
         return registry().for_suffix(Reader, path)
     except UnknownNameError as error:
         names = listing(reader.name for reader in installed(Reader))
-        raise UnknownNameError(
-            f"No reader knows the ending of {path}. Name one with --reader: {names}."
-        ) from error
+        raise UnknownNameError(f"No reader knows the ending of {path}. Name one with --reader: {names}.") from error
 
 
 def _tree_columns(tree: Tree, names: Sequence[str]) -> dict[str, int]:

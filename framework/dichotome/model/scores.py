@@ -40,9 +40,7 @@ class Scores:
         metric = find(Metric, choice)
         if metric.trials is None:
             rates = listing(other.name for other in installed(Metric) if other.trials)
-            raise OptionError(
-                f"{metric.name} is not a plain rate, so it has no interval. These are: {rates}."
-            )
+            raise OptionError(f"{metric.name} is not a plain rate, so it has no interval. These are: {rates}.")
         if not 0 < confidence < 1:
             raise OptionError(f"confidence must lie between 0 and 1, as 0.95 does, not at {confidence!r}.")
         if not self._counts_rows:

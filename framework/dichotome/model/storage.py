@@ -20,9 +20,7 @@ def export(tree: Tree, format: str | Serializer = "json") -> str | bytes:
             f"The tree holds text that is not valid Unicode, near {broken!r}. Correct the data."
         ) from error
     if not isinstance(content, str | bytes):
-        raise PluginError(
-            f"{serializer.title} returned a {type(content).__name__}. It must return str or bytes."
-        )
+        raise PluginError(f"{serializer.title} returned a {type(content).__name__}. It must return str or bytes.")
     return content
 
 

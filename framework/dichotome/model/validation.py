@@ -161,11 +161,12 @@ def validate(
     counts, baseline = np.zeros((2, size, size))
     accuracies = np.empty((len(folds), folds.max() + 1))
     leaves = np.empty(accuracies.shape, dtype=np.int64)
+    fit = learner.fitter()
     progress(0, leaves.size)
     for repeat, dealt in enumerate(folds):
         predicted, majorities = np.empty_like(dealt), np.empty_like(leaves[repeat])
         for fold, (train, test) in enumerate(sample.divide(dealt)):
-            tree, held_out = learner.fit(train), dealt == fold
+            tree, held_out = fit(train), dealt == fold
             answers = tree.predict_proba(test.table)
             probabilities[held_out] += answers
             predicted[held_out] = first_best(answers)

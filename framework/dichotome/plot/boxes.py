@@ -99,9 +99,7 @@ def tree_boxes(tree: Tree, shown: Fold, path: Collection[int]) -> list[Box]:
     def node_box(node: int, label: str) -> Box:
         counts, split = tree.flat.counts[node], split_of(tree, node)
         if split is None:
-            return make(
-                "leaf" if counts.any() else "empty", node, label, names[tree.node_labels[node]], counts
-            )
+            return make("leaf" if counts.any() else "empty", node, label, names[tree.node_labels[node]], counts)
         title = printable(tree.features[split.feature].name)
         return make("split" if node in shown.branches else "folded", node, label, title, counts)
 

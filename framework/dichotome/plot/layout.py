@@ -39,9 +39,7 @@ class Layout:
         return self.starts[box] + self.sizes[box][1]
 
 
-def arrange(
-    children: Sequence[Sequence[int]], sizes: Sequence[Size], labels: Sequence[Size], sideways: bool
-) -> Layout:
+def arrange(children: Sequence[Sequence[int]], sizes: Sequence[Size], labels: Sequence[Size], sideways: bool) -> Layout:
     """Place boxes, and the labels that lead to them, given as (width, height). Parents come first."""
     if sideways:
         sizes, labels = ([(height, width) for width, height in part] for part in (sizes, labels))

@@ -46,9 +46,7 @@ class Sheet:
         if ax is None:
             inches = (width + 2 * _MARGIN) / 72, (height + 2 * _MARGIN) / 72
             ax = new_figure(*inches, layout="none").add_axes((0, 0, 1, 1))
-        ax.set(
-            xlim=(left - _MARGIN, left + width + _MARGIN), ylim=(height + _MARGIN, -_MARGIN), aspect="equal"
-        )
+        ax.set(xlim=(left - _MARGIN, left + width + _MARGIN), ylim=(height + _MARGIN, -_MARGIN), aspect="equal")
         ax.set_axis_off()
         self._ax = ax
 

@@ -28,7 +28,9 @@ def as_table(data: Any) -> Table:
     if isinstance(data, Mapping) or (_library(data) == "pandas" and data.ndim == 2):
         return Table([as_column(values, str(name)) for name, values in data.items()])
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        return Table([as_column(data[:, j], f"x{j}") for j in range(data.shape[1])], len(data))
+        columns = [as_column(data[:, j], f"x{j}") for j in range(data.shape[1])]
+        plain = type(data) is np.ndarray and data.dtype == np.float64 and data.flags.carray
+        return Table(columns, len(data), array=data if plain else None)
     advice = "Read a file with read_table" if isinstance(data, str | os.PathLike) else "Convert it first"
     raise DataError(
         f"A {type(data).__name__} is not a table. {advice}: a table is the result of read_table, "
@@ -43,9 +45,7 @@ def as_column(values: Any, name: str) -> Column:
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
         raise DataError(f"Column {name!r} is a single {type(values).__name__}. Give a list of values.")
     if getattr(values, "ndim", 1) != 1:
-        raise DataError(
-            f"Column {name!r} has {getattr(values, 'ndim', 0)} dimensions. Give one value per row."
-        )
+        raise DataError(f"Column {name!r} has {getattr(values, 'ndim', 0)} dimensions. Give one value per row.")
     if _library(values) == "pandas":
         return _from_pandas(values, name)
     if _library(values) == "polars":
@@ -81,9 +81,16 @@ def _from_pandas(series: Any, name: str) -> Column:
         return _categorical(name, categorical.codes, categorical.categories.tolist(), categorical.ordered)
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiub":
         return _from_array(series.to_numpy(), name)
-    if isinstance(series.dtype, pd.StringDtype):
+    if getattr(series.dtype, "storage", "") == "pyarrow" and pd.api.types.is_string_dtype(series.dtype):
         codes, texts = series.factorize()
         return Column.from_codes(name, codes, texts.tolist())
+    if series.dtype == object or isinstance(series.dtype, pd.StringDtype):
+        # Equal cells are mostly one object, and comparing addresses is several times faster than comparing text.
+        objects = np.asarray(series.array)
+        codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), dtype=np.intp), size_hint=64)
+        examples = np.empty(len(addresses), dtype=np.intp)
+        examples[codes] = np.arange(len(codes))
+        return _from_objects(objects[examples].tolist(), name).take(codes)
     return _from_objects(series.to_numpy(dtype=object, na_value=None).tolist(), name)
 
 

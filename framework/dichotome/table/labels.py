@@ -43,14 +43,10 @@ def all_of_type(texts: Iterable[str], label_type: LabelType) -> bool:
 
 def text_type(texts: Sequence[str]) -> LabelType:
     """The type of a file's labels: numbers, where that loses nothing of their spelling."""
-    return (
-        "integer" if all_of_type(texts, "integer") else "float" if all_of_type(texts, "float") else "string"
-    )
+    return "integer" if all_of_type(texts, "integer") else "float" if all_of_type(texts, "float") else "string"
 
 
 def label_array(labels: Sequence[Label]) -> Array:
     """Labels as an array that keeps their type: NumPy would pad text and round huge integers."""
-    plain = not any(
-        isinstance(label, str) or (isinstance(label, int) and abs(label) >= 2**63) for label in labels
-    )
+    plain = not any(isinstance(label, str) or (isinstance(label, int) and abs(label) >= 2**63) for label in labels)
     return np.array(labels, dtype=None if plain else object)

@@ -16,9 +16,7 @@ MISSING_NUMBER = frozenset({"NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN"
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "in", "ja", "si", "sí", "да"})
 _CODE = re.compile(r".*(\d[^\W\d]|[^\W\d]\d).*|((.)\3+)+")  # B12x, or a genotype such as AaBb
 _PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]\d+)?")
-_FORMATTED_NUMBER = re.compile(
-    r"\+\d|[+-]?\d+\.0*|[+-]?[\d.]+[eE][+-]\d+|[+−-]?[\d.]*[\s,'’][\d\s.,'’]+|−[\d.]+"
-)
+_FORMATTED_NUMBER = re.compile(r"\+\d|[+-]?\d+\.0*|[+-]?[\d.]+[eE][+-]\d+|[+−-]?[\d.]*[\s,'’][\d\s.,'’]+|−[\d.]+")
 
 
 def tidy(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from dichotome.arrays import Array
+from dichotome.arrays import Array, Floats
 from dichotome.errors import DataError, did_you_mean, listing, plural
 from dichotome.table.column import Column
 from dichotome.table.spelling import look
@@ -21,6 +21,9 @@ class Table:
     n_rows: int = attrs.field()
     source: str = attrs.field(default="", kw_only=True)
     """The file's name, for messages. Empty for data given in memory."""
+
+    array: Floats | None = attrs.field(default=None, kw_only=True)
+    """If the columns are views of a row-major float64 array: that array, which prediction reads in place."""
 
     @n_rows.default
     def _length_of_first(self) -> int:

@@ -107,9 +107,7 @@ def _compiled(score: Scorer, counts: Counts) -> Found:
     assert score.compiled
     plain, compiled = plain_score(score.criterion, counts), score.compiled(counts.copy())
     if not math.isfinite(compiled) or differ(plain, compiled):
-        return CounterExample(
-            f"It scores {plain} uncompiled, but {compiled} compiled.", {"The table": counts}
-        )
+        return CounterExample(f"It scores {plain} uncompiled, but {compiled} compiled.", {"The table": counts})
     return None
 
 

@@ -44,9 +44,7 @@ def twins(criterion: Criterion, seed: int) -> Iterator[str]:
 def idle_parameters(criterion: Criterion, tables: Sequence[Counts], seed: int) -> Iterator[str]:
     """A sentence for each parameter whose other values change no score, or no ranking."""
     ranking = _Ranking(criterion, seed)
-    widest = next(
-        s for s, (branches, classes) in _SHAPES.items() if criterion.fits(branches[-1], classes[-1])
-    )
+    widest = next(s for s, (branches, classes) in _SHAPES.items() if criterion.fits(branches[-1], classes[-1]))
     for name in criterion.parameters:
         others = list(_variants(criterion, name))
         if not others or not all(ranking.agrees(other, widest) for other in others):

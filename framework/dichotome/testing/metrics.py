@@ -82,7 +82,5 @@ def _perfect(metric: Metric, best: float, counts: Counts) -> Found:
     value = _value(metric, perfect)
     require(not math.isnan(value))
     if differ(value, best):
-        return _shown(
-            f"Every prediction is right, but it is not {best:g}.", {f"The matrix: {value:.10g}": perfect}
-        )
+        return _shown(f"Every prediction is right, but it is not {best:g}.", {f"The matrix: {value:.10g}": perfect})
     return None

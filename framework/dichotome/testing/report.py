@@ -104,7 +104,5 @@ def _grid(table: Counts, row: str, column: str) -> str:
 
 
 def _aligned(rows: Iterable[Iterable[str]], side: str) -> str:
-    columns = [
-        [f"{cell:{side}{max(map(len, cells))}}" for cell in cells] for cells in zip(*rows, strict=True)
-    ]
+    columns = [[f"{cell:{side}{max(map(len, cells))}}" for cell in cells] for cells in zip(*rows, strict=True)]
     return "\n".join("  " + "  ".join(cells).rstrip() for cells in zip(*columns, strict=True))

@@ -30,8 +30,7 @@ def examine_serializer(serializer: Serializer, effort: int, seed: int) -> Report
     count = math.ceil(effort / (30 if serializer.load else 150))
     with _nothing_left_behind(), warnings.catch_warnings(action="ignore", category=Notice):
         results = [
-            Result(name, statement, *_search(partial(test, serializer), count, seed))
-            for name, statement, test in laws
+            Result(name, statement, *_search(partial(test, serializer), count, seed)) for name, statement, test in laws
         ]
     notes = [] if serializer.load else ["It cannot load, so there is no round trip to check."]
     return Report(serializer.title, seed, results, notes)

@@ -21,9 +21,7 @@ def split_counts(
     return tables if empty_branches else tables.map(_filled)
 
 
-def confusion_matrices(
-    *, max_classes: int = 5, fractional: bool = True
-) -> st.SearchStrategy[ConfusionMatrix]:
+def confusion_matrices(*, max_classes: int = 5, fractional: bool = True) -> st.SearchStrategy[ConfusionMatrix]:
     """Matrices over the classes 0, 1, 2 and so on. Where there are two, 1 is the positive class."""
     tables = st.randoms().map(lambda random: random_matrix(random, max_classes, fractional=fractional))
     return tables.map(lambda counts: ConfusionMatrix(counts, range(len(counts))))

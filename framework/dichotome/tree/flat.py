@@ -109,9 +109,7 @@ def flatten(nodes: Sequence[Node], features: Sequence[Feature]) -> FlatTree:
             else:
                 kind = MULTIWAY if isinstance(split, Multiway) else SUBSET
                 pairs = zip(split.groups, test.branches, strict=True)
-                own = sorted(
-                    (codes[split.feature][text], branch) for group, branch in pairs for text in group
-                )
+                own = sorted((codes[split.feature][text], branch) for group, branch in pairs for text in group)
             per_test.append((kind, split.feature, len(routes), len(own)))
             thresholds.append(getattr(split, "threshold", np.nan))
             routes += own

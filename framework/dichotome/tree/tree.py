@@ -8,24 +8,24 @@ import attrs
 import numpy as np
 
 from dichotome.arrays import Array, Floats, Ints
-from dichotome.table import Feature, Label, LabelType, as_table, label_array
+from dichotome.table import Feature, Label, LabelType, Table, as_table, label_array
 from dichotome.table.column import UNSEEN
 from dichotome.tree.checks import check_tree
 from dichotome.tree.flat import BLEND, FlatTree, flatten, restructure, unflatten
 from dichotome.tree.nodes import Node
 from dichotome.tree.text import tree_text
-from dichotome.tree.walk import find_ends, spread
+from dichotome.tree.walk import NO_JUMPS, find_ends, spread, threshold_jumps
 
 LABEL_TOLERANCE = 1e-9
 """The label is the first class whose probability is within this of the greatest."""
 
-_CHUNK_CELLS = 1 << 17
+_CHUNK_CELLS = 1 << 16
 
 
 def first_best(probabilities: Floats) -> Ints:
     """The position of each row's label."""
-    near = probabilities >= probabilities.max(axis=1, keepdims=True) - LABEL_TOLERANCE
-    return np.asarray(near.argmax(axis=1))
+    by_class = np.ascontiguousarray(probabilities.T)  # NumPy is slow along a short last axis
+    return np.asarray((by_class >= by_class.max(axis=0) - LABEL_TOLERANCE).argmax(axis=0))
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -53,9 +53,7 @@ class Tree:
     ) -> Self:
         """A tree from records. Raises a FormatError, naming the node, if they do not make one."""
         check_tree(nodes, features, classes)
-        return cls(
-            flatten(nodes, features), tuple(features), tuple(classes), class_type, target, metadata or {}
-        )
+        return cls(flatten(nodes, features), tuple(features), tuple(classes), class_type, target, metadata or {})
 
     # Structure
 
@@ -131,7 +129,7 @@ class Tree:
 
     def errors(self, counts: Floats) -> Floats:
         """For each node, how much of `counts[node, class]` its own label gets wrong."""
-        errors: Floats = counts.sum(axis=1) - counts[np.arange(len(counts)), self.node_labels]
+        errors: Floats = counts @ np.ones(len(self.classes)) - counts[np.arange(len(counts)), self.node_labels]
         return errors
 
     def pruned(self, leaves: Array | Sequence[int]) -> "Tree":
@@ -211,17 +209,29 @@ class Tree:
 
     def _walk(self, data: Any) -> Iterator[tuple[Floats, Ints]]:
         """The encoded rows and their end nodes, in pieces that fit the processor's cache."""
-        size, columns = self._columns(data)
+        table = as_table(data)
+        size, columns = self._columns(table)
+        in_place = table.array if table.array is not None and self._has_columns_of(table) else None
         kernel = find_ends.sized(size * 3 * len(self.flat.counts).bit_length())
+        # Making the shortcuts pays only when there are more rows than nodes.
+        jumps = threshold_jumps(self.flat) if columns and size > len(self.flat.counts) + 1000 else NO_JUMPS
         step = max(_CHUNK_CELLS // max(len(self.features), 1), 64)
         for start in range(0, max(size, 1), step):
-            rows = self._rows(columns, start, min(start + step, size))
-            ends = np.empty(len(rows), dtype=np.int64)
-            kernel(self.flat, rows, ends)
+            stop = min(start + step, size)
+            rows = self._rows(columns, start, stop) if in_place is None else in_place[start:stop]
+            ends = np.zeros(len(rows), dtype=np.int64)
+            kernel(self.flat, jumps, rows, ends)
             yield rows, ends
 
+    def _has_columns_of(self, table: Table) -> bool:
+        return tuple(column.feature for column in table.columns) == self.features
+
+    @cached_property
+    def _blends(self) -> bool:
+        return bool((self.flat.on_missing == BLEND).any())
+
     def _blended(self, ends: Ints) -> Ints:
-        return np.flatnonzero(self.flat.on_missing[ends] == BLEND)
+        return np.flatnonzero(self.flat.on_missing[ends] == BLEND) if self._blends else ends[:0]
 
     def _blend(self, rows: Floats) -> Floats:
         probabilities = np.zeros((len(rows), len(self.classes)))

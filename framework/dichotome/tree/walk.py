@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from dichotome.arrays import Floats, Ints
+from dichotome.arrays import Array, Floats, Ints
 from dichotome.compiled import Kernel, inline, lean
 from dichotome.tree.flat import BLEND, STOP, THRESHOLD, FlatTree
+
+_JUMP = np.dtype([("threshold", np.float64), ("feature", np.uint32), ("next", np.uint32, 3)])
+_BATCH = 1024
+
+NO_JUMPS = np.zeros(0, dtype=_JUMP)
 
 
 @inline
@@ -29,12 +34,76 @@ def branch_of(flat: FlatTree, node: int, row: Floats) -> int:
     return int(flat.on_missing[node])
 
 
-@Kernel
+def threshold_jumps(flat: FlatTree) -> Array:
+    """For each node, side by side: its feature, its threshold, and where a lower, higher or missing value goes.
+
+    A node that does not simply compare a number leads back to itself, and so does a missing value.
+    """
+    jumps = np.zeros(len(flat.counts), dtype=_JUMP)
+    jumps["next"] = np.arange(len(jumps))[:, None]
+    inner = np.flatnonzero(flat.n_children)
+    inner = inner[flat.kind[flat.first_test[inner]] == THRESHOLD]
+    tests = flat.first_test[inner]
+    jumps["feature"][inner], jumps["threshold"][inner] = flat.feature[tests], flat.threshold[tests]
+    jumps["next"][inner, :2] = flat.children[flat.first_child[inner, None] + (0, 1)]
+    return jumps
+
+
 @lean
-def find_ends(flat: FlatTree, rows: Floats, ends: Ints) -> None:
-    """Store, for each row, its leaf or the first node at which it is undecided."""
+def branches_of(flat: FlatTree, node: int, rows: Floats, chosen: Ints, branches: Ints) -> None:
+    """`branch_of` for each of `rows[chosen]`. The commonest tests are read once, not once for each row."""
+    test = flat.first_test[node]
+    column, threshold = rows[:, flat.feature[test]], flat.threshold[test]
+    routes = flat.branch[flat.first_route[test] :][: flat.n_routes[test]]
+    complete = flat.key[flat.first_route[test] + len(routes) - 1] == len(routes) - 1
+    for i in range(len(chosen)):
+        value = column[chosen[i]]
+        if flat.kind[test] == THRESHOLD and value == value:
+            branches[i] = value > threshold
+        elif complete and 0 <= value < len(routes):
+            branches[i] = routes[int(value)]
+        else:
+            branches[i] = branch_of(flat, node, rows[chosen[i]])
+
+
+@inline
+def _jump(jumps: Array, row: Floats, node: int) -> int:
+    jump = jumps[node]
+    value = row[jump["feature"]]
+    return int(jump["next"][(value > jump["threshold"]) + 2 * (value != value)])
+
+
+@lean
+def _jump_ahead(jumps: Array, rows: Floats, ends: Ints, moving: Array) -> None:
+    """Move the rows down through thresholds, all a few levels at a time, so that their memory reads overlap."""
+    count = len(rows)
+    for i in range(count):
+        moving[i] = i
+    while count:
+        kept = 0
+        for j in range(count):
+            i = moving[j]
+            node = _jump(jumps, rows[i], _jump(jumps, rows[i], ends[i]))
+            ends[i] = reached = _jump(jumps, rows[i], node)
+            moving[kept] = i
+            kept += reached != node
+        count = kept
+
+
+@Kernel
+def find_ends(flat: FlatTree, jumps: Array, rows: Floats, ends: Ints) -> None:
+    """Store, for each row, its leaf or the first node at which it is undecided. `ends` starts at 0."""
+    if len(jumps):
+        moving = np.empty(_BATCH, dtype=np.uint32)
+        for start in range(0, len(rows), _BATCH):
+            _jump_ahead(jumps, rows[start : start + _BATCH], ends[start : start + _BATCH], moving)
+    _finish(flat, rows, ends)
+
+
+@lean
+def _finish(flat: FlatTree, rows: Floats, ends: Ints) -> None:
     for i in range(len(rows)):
-        node = 0
+        node = ends[i]
         while flat.n_children[node]:
             branch = branch_of(flat, node, rows[i])
             if branch < 0:

@@ -68,9 +68,7 @@ class Sums:
         elif isinstance(split, Subset) and sum(map(len, split.groups)) > 2:
             title += ", best two groups"
             if max(map(len, labels)) > _LONGEST_LABEL:
-                groups = branch_names(
-                    split, self.features, named=False, typeset=False, room=style.most(_LONGEST_GROUP)
-                )
+                groups = branch_names(split, self.features, named=False, typeset=False, room=style.most(_LONGEST_GROUP))
                 blocks.append(Paragraph(f"Group 1 is {groups[0]}. Group 2 is {groups[1]}."))
                 labels = ["group 1", "group 2"]
 
@@ -138,9 +136,7 @@ class Sums:
         if has_unknown(candidate) and (self.dropped or is_ratio):
             equations.append(measure.equation(f"{measure.symbol}(known)", known, style))
 
-        raw = (
-            [drop] if self.dropped and math.isclose(before - after, candidate.raw_score, abs_tol=1e-9) else []
-        )
+        raw = [drop] if self.dropped and math.isclose(before - after, candidate.raw_score, abs_tol=1e-9) else []
         if is_ratio:
             sizes = table.sum(axis=1)
             equations.append(Equation("Gain", [drop, [style.number(before - after)]]))

@@ -28,8 +28,7 @@ def format_for(path: PathLike) -> str:
     if suffix not in SUFFIXES:
         hint = " For a picture, use --plot." * (suffix in (".svg", ".png", ".pdf"))
         raise OptionError(
-            f"Cannot tell the format of {path}. Name a format, or use one of these endings: "
-            f"{listing(SUFFIXES)}.{hint}"
+            f"Cannot tell the format of {path}. Name a format, or use one of these endings: {listing(SUFFIXES)}.{hint}"
         )
     return SUFFIXES[suffix]
 

@@ -143,9 +143,7 @@ def explain(
     number of decimals, and `positive` the positive class of the page's metrics. The rest is as for `fit`.
     """
     if isinstance(data, Tree):
-        raise OptionError(
-            "explain takes the data, and grows the tree itself. For a prediction, use explain_row."
-        )
+        raise OptionError("explain takes the data, and grows the tree itself. For a prediction, use explain_row.")
     learner = configure(preset, **options)
     sample = prepare(data, target, weights=weights, nominal=nominal, ignore=ignore, keep=keep)
     return Explanation(sample, learner, depth=depth, digits=digits, full=full, positive=positive)

@@ -113,9 +113,7 @@ class Narrator:
             yield self._ranking(order)
         notes = list(self._left_out(node, search))
         if len(worked) < len(order):
-            notes.insert(
-                0, f"The sums are for the best {len(worked)} of {len(order):,} columns; --full shows all."
-            )
+            notes.insert(0, f"The sums are for the best {len(worked)} of {len(order):,} columns; --full shows all.")
         if notes:
             yield Paragraph(" ".join(notes), "note")
 
@@ -137,9 +135,7 @@ class Narrator:
         for candidate, value in zip(listed, merits, strict=True):
             cells = [self.style.summary(value, merits)]
             if by_ratio:
-                parts = [
-                    self.style.summary(part or 0.0) for part in (candidate.score, candidate.split_information)
-                ]
+                parts = [self.style.summary(part or 0.0) for part in (candidate.score, candidate.split_information)]
                 cells = [parts[0], "", ""] if candidate.outcome == "below_penalty" else [*parts, *cells]
             rows.append([self.sums.name(candidate.feature), *cells, self.result(candidate)])
         header = ["Column", self.sums.score_name, *(["Split info", "Ratio"] if by_ratio else []), ""]
@@ -188,11 +184,7 @@ class Narrator:
         else:
             text += f"of the columns whose {name} reaches the average, it has the highest ratio, {value}."
         if tied := [self.sums.name(candidate.feature) for candidate in order if candidate.outcome == "tied"]:
-            rule = (
-                "the first column wins"
-                if settings.ties == "first"
-                else f"it was drawn with seed {settings.seed}"
-            )
+            rule = "the first column wins" if settings.ties == "first" else f"it was drawn with seed {settings.seed}"
             text += f" It ties with {listing(tied, 12)}; {rule}."
         if self.sums.dropped and abs(winner.score or 0.0) < 1e-12:
             text += " Nothing is gained yet, but growth goes on because a later split may gain."

@@ -46,9 +46,7 @@ def follow(tree: Tree, row: Floats) -> list[Visit]:
             move: Move = "default" if test is None else "test" if test == first else "surrogate"
             visits.append(Visit(node, fraction, level, part, move, test, branch))
             stack.append((children[branch], fraction, level, None))
-        elif parts := [
-            (children[b], fraction * share, level + 1, b) for b, share in enumerate(shares) if share
-        ]:
+        elif parts := [(children[b], fraction * share, level + 1, b) for b, share in enumerate(shares) if share]:
             visits.append(Visit(node, fraction, level, part, "blend"))
             stack += reversed(parts)
         else:

@@ -82,9 +82,7 @@ class RowExplanation(Document):
         answer, style = self._classes[self._answer], self._style
         shown = self._visits if style.full else self._visits[:_MOST_STEPS]
         steps = [step for visit in shown for step in self._steps(visit, typeset)]
-        start = (
-            f"Start at the root, with {style.census(self.tree.flat.counts[0], self._classes)} from training."
-        )
+        start = f"Start at the root, with {style.census(self.tree.flat.counts[0], self._classes)} from training."
         blocks: list[Block] = [Paragraph(start), Steps(steps)]
         if hidden := len(self._visits) - len(shown):
             blocks.append(Paragraph(f"The path has {plural(hidden, 'more step')}; --full shows all.", "note"))
@@ -170,9 +168,7 @@ def explain_row(
     `data` is a table, of which `row` (counted from 0) is meant, or a dict of single values, in which a column
     that is left out is missing.
     """
-    if hasattr(data, "items") and all(
-        isinstance(v, str) or not isinstance(v, Sized) for _, v in data.items()
-    ):
+    if hasattr(data, "items") and all(isinstance(v, str) or not isinstance(v, Sized) for _, v in data.items()):
         data = _one_row(tree, dict(data.items()))
     table = as_table(data)
     if row is None and len(table) != 1:
@@ -188,7 +184,5 @@ def _one_row(tree: Tree, values: dict[str, Any]) -> Table:
     for name in values:
         # Other keys are harmless, unless one of them was meant for a column that would now count as missing.
         if name not in (*names, tree.target) and (hint := did_you_mean(str(name), absent)):
-            raise DataError(
-                f"The tree has no column called {name!r}.{hint} Its columns are: {listing(names)}."
-            )
+            raise DataError(f"The tree has no column called {name!r}.{hint} Its columns are: {listing(names)}.")
     return Table([as_column([values.get(name)], name) for name in names], 1)

@@ -56,9 +56,7 @@ def compare(grown: Tree, final: Tree, collapsed: bool) -> Pruning:
         else:
             lost = sizes[node] - (0 if donor is None else sizes[donor])
             after = final_errors[kept[node]]
-            cuts[node] = Cut(
-                node, "replaced" if donor is None else "raised", donor, lost, errors[node], after
-            )
+            cuts[node] = Cut(node, "replaced" if donor is None else "raised", donor, lost, errors[node], after)
     return Pruning(kept, cuts)
 
 
@@ -82,9 +80,7 @@ def _match(grown: Tree, final: Tree) -> tuple[dict[int, int], dict[int, int | No
                 source = other if split_of(grown, other) == split else None
             donors[node] = source
         if source is not None:
-            stack += zip(
-                children_of(grown, source).tolist(), children_of(final, counterpart).tolist(), strict=True
-            )
+            stack += zip(children_of(grown, source).tolist(), children_of(final, counterpart).tolist(), strict=True)
     return kept, donors
 
 

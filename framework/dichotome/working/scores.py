@@ -52,9 +52,7 @@ def metric_blocks(matrix: ConfusionMatrix, style: Style) -> Iterator[Block]:
             f"With {names[k]} as the positive class, the true positives are TP = {tp}, the false negatives "
             f"FN = {fn}, the false positives FP = {fp} and the true negatives TN = {tn}."
         )
-    yield Equations(
-        [_equation(result, symbols, style) for result in by_class if symbols or result.metric.formula]
-    )
+    yield Equations([_equation(result, symbols, style) for result in by_class if symbols or result.metric.formula])
     if matrix.positive is None:
         yield from _by_class(matrix, by_class, style)
 
@@ -74,9 +72,7 @@ def _by_class(matrix: ConfusionMatrix, results: list[Result], style: Style) -> I
 
 def _equation(result: Result, symbols: dict[str, float], style: Style) -> Equation:
     metric = result.metric
-    parameters = {
-        f"\\{name}": value for name, value in metric.parameters.items() if isinstance(value, int | float)
-    }
+    parameters = {f"\\{name}": value for name, value in metric.parameters.items() if isinstance(value, int | float)}
     upright = re.sub("|".join(_OUTCOMES), r"\\mathrm{\g<0>}", metric.formula)
     sides = [upright, _substituted(metric.formula, symbols | parameters, style)]
     if result.value is not None:
@@ -88,7 +84,5 @@ def _substituted(formula: str, symbols: dict[str, float], style: Style) -> str:
     """The formula with a number for each symbol, or nothing if some symbol has none."""
     if not set(_SYMBOL.findall(formula)) <= {*symbols, *_LAYOUT}:
         return ""
-    numbers = _SYMBOL.sub(
-        lambda found: style.count(symbols[found[0]]) if found[0] in symbols else found[0], formula
-    )
+    numbers = _SYMBOL.sub(lambda found: style.count(symbols[found[0]]) if found[0] in symbols else found[0], formula)
     return re.sub(r"(?<=[\d)}]) (?=[\d(])", r" \\times ", numbers)

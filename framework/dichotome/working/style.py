@@ -66,9 +66,7 @@ class Style:
         own = present[heaviest(counts[present], self.most(_MOST_CLASSES_NAMED))]
         parts = [f"{self.count(counts[k])} {_of(names[k])}" for k in own]
         if len(own) < len(present):
-            parts.append(
-                f"{self.count(np.delete(counts, own).sum())} of {len(present) - len(own):,} other classes"
-            )
+            parts.append(f"{self.count(np.delete(counts, own).sum())} of {len(present) - len(own):,} other classes")
         return f"{self.rows(counts.sum())} ({', '.join(parts)})"
 
 

@@ -26,8 +26,7 @@ def criteria() -> list[Criterion]:
         Criterion(
             "bias_corrected_gain",
             bias_corrected_gain,
-            CONCAVE_DROP
-            - {"non_negative", "zero_if_uninformative", "scale_invariant", "merging_never_gains"},
+            CONCAVE_DROP - {"non_negative", "zero_if_uninformative", "scale_invariant", "merging_never_gains"},
             upper_bound=information_gain,
             citation="Miller 1955",
         ),

@@ -64,11 +64,7 @@ def kappa(matrix: ConfusionMatrix) -> float:
 def _sensitivities(matrix: ConfusionMatrix) -> Floats:
     """Of the classes that have rows. With only one, there is nothing to balance."""
     present = matrix.support > 0
-    return (
-        matrix.counts.diagonal()[present] / matrix.support[present]
-        if present.sum() > 1
-        else np.array([np.nan])
-    )
+    return matrix.counts.diagonal()[present] / matrix.support[present] if present.sum() > 1 else np.array([np.nan])
 
 
 def _margins(matrix: ConfusionMatrix) -> tuple[Floats, Floats, float]:

@@ -11,7 +11,8 @@ _ROUNDING = 1e-12
 
 def cost_complexity(training: Training, cp: float | str = 0.01, folds: int = 10) -> Tree:
     """Keep the splits that each save more than cp times the root's errors; 'min' and '1se' cross-validate cp."""
-    tree = training.grow(training.sample)
+    # No split can save more errors than its node makes.
+    tree = training.grow(training.sample, negligible=0.0 if isinstance(cp, str) else cp)
     worth = split_worth(tree, training)
     if isinstance(cp, str):
         cp = _cross_validated(training, worth, folds, one_standard_error=cp == "1se")
@@ -61,9 +62,7 @@ def _cross_validated(training: Training, worth: Floats, folds: int, one_standard
         tree = training.grow(growing)
         reaching = tree.tally(held_back.table, held_back.labels, held_back.weights)
         as_leaf = tree.errors(reaching)
-        as_split = tree.errors(tree.ending(reaching)) + np.bincount(
-            tree.parents[1:], as_leaf[1:], len(as_leaf)
-        )
+        as_split = tree.errors(tree.ending(reaching)) + np.bincount(tree.parents[1:], as_leaf[1:], len(as_leaf))
         # From its own worth onwards, each split no longer makes its change to the errors.
         gone_from = np.searchsorted(tried + _ROUNDING, split_worth(tree, training))
         change = as_split - as_leaf

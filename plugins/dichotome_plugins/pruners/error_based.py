@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dichotome import BLEND, FlatTree, Floats, Ints, Kernel, Training, Tree, branch_of
+from dichotome import BLEND, FlatTree, Floats, Ints, Kernel, Training, Tree, branches_of, lean
 
 _MARGIN = 0.1
 """The simpler tree wins unless it is charged this much more."""
@@ -19,6 +19,7 @@ class _Job(NamedTuple):
     role: Ints  # the node whose split and children each node now has; -1 for a leaf
     rows: Floats
     labels: Ints
+    groups: Ints  # room for one number per row
     confidence: float
     z: float
 
@@ -30,7 +31,8 @@ def error_based(training: Training, confidence: float = 0.25, raising: bool = Tr
     role = np.where(tree.flat.n_children > 0, np.arange(len(tree.flat.counts)), -1)
     confidence = float(np.float32(confidence))  # J48 holds it in single precision
     z = NormalDist().inv_cdf(1 - confidence)
-    job = _Job(tree.flat, role, tree.encode(sample.table), sample.labels, confidence, z)
+    rows = np.asfortranarray(tree.encode(sample.table))  # a node reads one column
+    job = _Job(tree.flat, role, rows, sample.labels, np.empty_like(sample.labels), confidence, z)
     counts = np.zeros_like(tree.flat.counts)
     _prune.sized(len(sample) * 20 * len(role).bit_length())(job, sample.weights.copy(), raising, counts)
     return tree.restructured(role, counts)
@@ -66,15 +68,18 @@ def _prune(job: _Job, weights: Floats, raising: bool, counts: Floats) -> None:
         node, division = path[-1]
         if visited[node] < len(division.shares):
             child = flat.children[flat.first_child[role[node]] + visited[node]]
-            rows, row_weights = _branch_rows(division, visited[node])
-            path.append((child, _divide(job, child, rows, row_weights)))
+            if division.shares[visited[node]]:
+                rows, row_weights = _branch_rows(division, visited[node])
+                path.append((child, _divide(job, child, rows, row_weights)))
             visited[node] += 1
             continue
         path.pop()
         visited[node] = 0
         for k in range(counts.shape[1]):
-            counts[node, k] = division.counts[k]
-        as_leaf = charge[node] = _charge(job, division.counts)
+            counts[node, k] = division.stopped[k]
+            for branch in range(len(division.shares)):
+                counts[node, k] += counts[flat.children[flat.first_child[role[node]] + branch], k]
+        as_leaf = charge[node] = _charge(job, counts[node])
         if role[node] < 0:
             continue
         as_tree, heaviest, most = _charge(job, division.stopped), 0, 0.0
@@ -83,7 +88,9 @@ def _prune(job: _Job, weights: Floats, raising: bool, counts: Floats) -> None:
             as_tree += charge[child]
             if _total(counts[child]) > most - _EQUAL:
                 heaviest, most = child, _total(counts[child])
-        raised = _charge_afresh(job, heaviest, division.rows, division.weights) if raising else math.inf
+        raised = math.inf
+        if raising and role[heaviest] >= 0:
+            raised = _charge_afresh(job, heaviest, division.rows, division.weights)
         if as_leaf < min(as_tree, raised) + _MARGIN + _EQUAL:
             role[node] = -1
         elif raised < as_tree + _MARGIN + _EQUAL:
@@ -99,6 +106,8 @@ def _charge_afresh(job: _Job, top: int, rows: Ints, weights: Floats) -> float:
     charge = 0.0
     while len(path):
         node, division = path[-1]
+        while branches[-1] < len(division.shares) and not division.shares[branches[-1]]:
+            branches[-1] += 1
         if branches[-1] == len(division.shares):
             charge += _charge(job, division.stopped)
             path.pop()
@@ -112,6 +121,7 @@ def _charge_afresh(job: _Job, top: int, rows: Ints, weights: Floats) -> float:
     return charge
 
 
+@lean
 def _charge(job: _Job, counts: Floats) -> float:
     most = 0.0
     for count in counts:
@@ -119,6 +129,7 @@ def _charge(job: _Job, counts: Floats) -> float:
     return estimated_errors(_total(counts), _total(counts) - most, job.confidence, job.z)
 
 
+@lean
 def _total(values: Floats) -> float:
     total = 0.0
     for value in values:
@@ -127,54 +138,56 @@ def _total(values: Floats) -> float:
 
 
 class _Division(NamedTuple):
-    """A node's rows, grouped: those that stop, those that are blended, then each branch's."""
+    """A node's rows, grouped: those that are blended, those that stop, then each branch's."""
 
     rows: Ints
     weights: Floats
     ends: Ints  # of the groups
     shares: Floats  # per branch
-    counts: Floats  # per class
     stopped: Floats  # per class
 
 
 def _divide(job: _Job, node: int, rows: Ints, weights: Floats) -> _Division:
-    role, labels = job.role[node], job.labels
-    shares = np.zeros(job.flat.n_children[role] if role >= 0 else 0)
-    counts = np.zeros(job.flat.counts.shape[1])
-    for i in range(len(rows)):
-        counts[labels[rows[i]]] += weights[i]
+    role, classes = job.role[node], job.flat.counts.shape[1]
+    branches = job.flat.n_children[role] if role >= 0 else 0
+    ends, shares = np.zeros(branches + 3, np.int64), np.zeros(branches)
+    grouped = np.empty(len(rows), np.int64), np.empty(len(rows))
+    division = _Division(grouped[0], grouped[1], ends, shares, np.zeros(classes))
+    _fill(job, role, rows, weights, division)
+    return division
+
+
+@lean
+def _fill(job: _Job, role: int, rows: Ints, weights: Floats, division: _Division) -> None:
+    ends, shares, groups = division.ends, division.shares, job.groups
     if role < 0:
-        return _Division(rows, weights, rows[:0], shares, counts, counts)
-    stopped = np.zeros(len(counts))
-    groups, ends = np.zeros(len(rows), dtype=np.int64), np.zeros(len(shares) + 3, dtype=np.int64)
+        _count(job.labels, rows, weights, division.stopped)
+        return
+    branches_of(job.flat, role, job.rows, rows, groups)
     for i in range(len(rows)):
-        branch = branch_of(job.flat, role, job.rows[rows[i]])
-        if branch >= 0:
-            shares[branch] += weights[i]
-        elif branch != BLEND:
-            stopped[labels[rows[i]]] += weights[i]
-        groups[i] = branch + 2 if branch >= 0 else int(branch == BLEND)
+        groups[i] -= BLEND
         ends[groups[i] + 1] += 1
-    known = _total(shares)
-    for branch in range(len(shares)):
-        shares[branch] /= known if known else 1.0
     for group in range(1, len(ends)):
         ends[group] += ends[group - 1]
-    grouped, grouped_weights = np.zeros(len(rows), dtype=np.int64), np.zeros(len(rows))
     for i in range(len(rows)):
-        grouped[ends[groups[i]]], grouped_weights[ends[groups[i]]] = rows[i], weights[i]
-        ends[groups[i]] += 1
-    return _Division(grouped, grouped_weights, ends, shares, counts, stopped)
+        place = ends[groups[i]]
+        division.rows[place], division.weights[place], ends[groups[i]] = rows[i], weights[i], place + 1
+    _count(job.labels, division.rows[ends[0] : ends[1]], division.weights[ends[0] :], division.stopped)
+    known = _total(division.weights[ends[1] :])
+    for branch in range(len(shares) if known else 0):
+        shares[branch] = _total(division.weights[ends[branch + 1] : ends[branch + 2]]) / known
+
+
+@lean
+def _count(labels: Ints, rows: Ints, weights: Floats, counts: Floats) -> None:
+    for i in range(len(rows)):
+        counts[labels[rows[i]]] += weights[i]
 
 
 def _branch_rows(division: _Division, branch: int) -> tuple[Ints, Floats]:
     """A branch's own rows, and its share of the blended ones."""
-    ends, share = division.ends, division.shares[branch]
-    start, own, blended = ends[branch + 1], ends[branch + 2] - ends[branch + 1], ends[1] - ends[0]
-    if not (blended and share):
-        return division.rows[start : start + own], division.weights[start : start + own]
-    rows, weights = np.zeros(own + blended, dtype=np.int64), np.zeros(own + blended)
-    for i in range(own + blended):
-        source = start + i if i < own else ends[0] + i - own
-        rows[i], weights[i] = division.rows[source], division.weights[source] * (1.0 if i < own else share)
-    return rows, weights
+    start, end, blended = division.ends[branch + 1], division.ends[branch + 2], division.ends[0]
+    if not blended:
+        return division.rows[start:end], division.weights[start:end]
+    rows = np.concatenate((division.rows[start:end], division.rows[:blended]))
+    return rows, np.concatenate((division.weights[start:end], division.weights[:blended] * division.shares[branch]))

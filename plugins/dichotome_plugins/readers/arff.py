@@ -21,10 +21,7 @@ def read_arff(content: bytes, encoding: str = "") -> Table:
     except (arff.ArffException, ValueError) as error:
         raise DataError(f"this is not valid ARFF. {str(error).rstrip('.')}. Correct the file.") from error
     return Table(
-        [
-            _column(name, kind, [row[j] for row in data["data"]])
-            for j, (name, kind) in enumerate(data["attributes"])
-        ]
+        [_column(name, kind, [row[j] for row in data["data"]]) for j, (name, kind) in enumerate(data["attributes"])]
     )
 
 

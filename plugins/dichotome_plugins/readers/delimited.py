@@ -38,9 +38,7 @@ def _find_separator(text: str) -> str:
 
     dialect = clevercsv.Detector().detect("\n".join(lines), delimiters=likely)
     if dialect is None or not dialect.delimiter:
-        raise DataError(
-            f"the cells could be separated by {' or '.join(map(repr, likely))}. Pass --separator."
-        )
+        raise DataError(f"the cells could be separated by {' or '.join(map(repr, likely))}. Pass --separator.")
     return str(dialect.delimiter)
 
 
@@ -61,9 +59,7 @@ def _regular(text: str, separator: str) -> Grid | None:
     widths = lines.str.count_matches(separator, literal=True).to_numpy().astype(np.int64) + 1
     check_size(len(widths), int(widths.max()))
     schema = {str(j): pl.String for j in range(widths.max())}
-    frame = pl.read_csv(
-        text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert"
-    )
+    frame = pl.read_csv(text.encode(), has_header=False, separator=separator, schema=schema, missing_columns="insert")
     return Grid(frame, np.arange(len(widths)) + 1, widths, separator=separator)
 
 

@@ -12,9 +12,7 @@ def decode(content: bytes, encoding: str) -> str:
     """The text, with every kind of line end as a newline. With no `encoding`, it is detected."""
     import chardet
 
-    name = (
-        encoding or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
-    )
+    name = encoding or chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)["encoding"]
     if name is None:
         raise DataError(
             "this is not plain text: it holds control characters. "

@@ -25,16 +25,14 @@ def read_workbook(content: bytes, sheet: str = "") -> Grid:
         names = [
             about.name
             for about in book.sheets_metadata
-            if (about.typ, about.visible)
-            == (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
+            if (about.typ, about.visible) == (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
         ] or book.sheet_names
         found = next((s for s in map(load, names) if min(s.height, s.width) > 1), None) or load(names[0])
     except calamine.PasswordError as error:
         raise DataError("the workbook has a password. Save a copy without it.") from error
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise DataError(
-            f"this is not a workbook, or it is damaged ({error}). "
-            "Save it again or, if it is text, pass --reader csv."
+            f"this is not a workbook, or it is damaged ({error}). Save it again or, if it is text, pass --reader csv."
         ) from error
     if others := [name for name in names if name != found.name]:
         notify(f"Read sheet {found.name!r}. For another ({listing(others, 8)}), pass --sheet NAME.")

@@ -49,9 +49,7 @@ def _texts(tree: Tree) -> Iterator[tuple[str, str]]:
 def refuse_huge_classes(tree: Tree, target: str) -> None:
     for label in tree.classes:
         if isinstance(label, int) and abs(label) >= 2**63:
-            raise ExportError(
-                f"The class {label} is too large for the integers of {target}. Give the classes as text."
-            )
+            raise ExportError(f"The class {label} is too large for the integers of {target}. Give the classes as text.")
 
 
 def unused_prefix(prefix: str, names: list[str]) -> str:

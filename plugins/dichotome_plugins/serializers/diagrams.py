@@ -57,9 +57,7 @@ def _boxes(tree: Tree, max_depth: int | None) -> list[_Box]:
             boxes.append(_Box(number, node_summary(tree, number) + (" ..." if node.split else ""), True, []))
         else:
             branches = zip(node.children, branch_labels(node.split, tree.features, named=False), strict=True)
-            boxes.append(
-                _Box(number, printable(tree.features[node.split.feature].name), False, list(branches))
-            )
+            boxes.append(_Box(number, printable(tree.features[node.split.feature].name), False, list(branches)))
     return boxes
 
 

@@ -48,8 +48,7 @@ def _node(node: Node) -> dict[str, Any]:
     record: dict[str, Any] = {"counts": counts, "split": _split(node.split), "children": list(node.children)}
     if node.surrogates:
         record["surrogates"] = [
-            {"split": _split(surrogate.split), "branches": list(surrogate.branches)}
-            for surrogate in node.surrogates
+            {"split": _split(surrogate.split), "branches": list(surrogate.branches)} for surrogate in node.surrogates
         ]
     default = {} if node.default_branch is None else {"default_branch": node.default_branch}
     return {**record, "on_missing": node.on_missing, **default}

@@ -25,9 +25,7 @@ def to_rules(tree: Tree, brief: bool = False) -> str:
         conditions = [_condition(tree, feature, limit, brief) for feature, limit in limits.items()]
         answer = f"{target} = {node_summary(tree, number)}"
         if node.split is None:
-            leaves.append(
-                f"IF {' AND '.join(conditions)} THEN {answer}" if conditions else f"ALWAYS {answer}"
-            )
+            leaves.append(f"IF {' AND '.join(conditions)} THEN {answer}" if conditions else f"ALWAYS {answer}")
         elif not brief and node.split.feature not in known:
             conditions.append(f"{printable(tree.features[node.split.feature].name)} is unknown")
             unknowns.append(f"IF {' AND '.join(conditions)} THEN {_remedy(tree, node, node.split, answer)}")

@@ -42,17 +42,11 @@ def ln_gamma(x):
     """Less ln(2 pi) / 2, which cancels in every use. Stirling's series, after a shift past 1,000."""
     shift = math.prod(x + i for i in range(1000))
     x += 1000
-    return (
-        (x - Decimal("0.5")) * x.ln() - x + 1 / (12 * x) - 1 / (360 * x**3) + 1 / (1260 * x**5) - shift.ln()
-    )
+    return (x - Decimal("0.5")) * x.ln() - x + 1 / (12 * x) - 1 / (360 * x**3) + 1 / (1260 * x**5) - shift.ln()
 
 
 def evidence(row, a):
-    return (
-        ln_gamma(len(row) * a)
-        - ln_gamma(sum(row) + len(row) * a)
-        + sum(ln_gamma(n + a) - ln_gamma(a) for n in row)
-    )
+    return ln_gamma(len(row) * a) - ln_gamma(sum(row) + len(row) * a) + sum(ln_gamma(n + a) - ln_gamma(a) for n in row)
 
 
 def bayes_factor(table, branch_prior, node_prior):

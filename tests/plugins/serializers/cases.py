@@ -46,9 +46,7 @@ def probing(tree, size):
 def stump(name="c", categories=("u", "v"), classes=("a", "b"), rule="stop", class_type="string"):
     """Category i gives class i, wrapping round."""
     leaves = [[float(k == i % len(classes)) for k in range(len(classes))] for i in range(len(categories))]
-    root = Node(
-        map(sum, zip(*leaves, strict=True)), Multiway(0, categories), range(1, len(leaves) + 1), (), rule
-    )
+    root = Node(map(sum, zip(*leaves, strict=True)), Multiway(0, categories), range(1, len(leaves) + 1), (), rule)
     return Tree.from_nodes([root, *map(Node, leaves)], [Feature(name, categories)], classes, class_type)
 
 

@@ -61,9 +61,7 @@ def test_conformance_cases(runtime):
 
 
 def test_every_preset_on_every_reference_dataset(runtime):
-    assert_agreement(
-        runtime, [fitted(name, preset) for name in DATASETS for preset in ("id3", "c45", "cart")]
-    )
+    assert_agreement(runtime, [fitted(name, preset) for name in DATASETS for preset in ("id3", "c45", "cart")])
 
 
 def test_awkward_text_and_awkward_shapes(runtime):

@@ -28,9 +28,7 @@ TEXTS = (
 )
 NAME = 'R&D <"x">'
 AWKWARD = stump(NAME, TEXTS, TEXTS)
-SHOWN = sorted(
-    [NAME, *(f"= {printable(text)}" for text in TEXTS), *(f"{printable(text)} (1)" for text in TEXTS)]
-)
+SHOWN = sorted([NAME, *(f"= {printable(text)}" for text in TEXTS), *(f"{printable(text)} (1)" for text in TEXTS)])
 LEAF = loaded(VALID["one-leaf"]["tree"])
 
 

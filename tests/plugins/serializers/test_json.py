@@ -149,9 +149,7 @@ def places(value):
 
 
 @settings(max_examples=300)
-@given(
-    st.data(), st.sampled_from([None, True, -1, 0, 1, 99, 0.5, "", "stop", "subset", [], [[]], [0], {}, ...])
-)
+@given(st.data(), st.sampled_from([None, True, -1, 0, 1, 99, 0.5, "", "stop", "subset", [], [[]], [0], {}, ...]))
 def test_whatever_loads_after_an_edit_is_valid_and_predicts(data, replacement):
     name = data.draw(st.sampled_from(["surrogates", "blend-nested", "boolean-classes"]))
     document = json.loads(json.dumps(VALID[name]["tree"]))
@@ -173,9 +171,7 @@ def test_we_pass_the_valid_conformance_cases(name):
     VALIDATOR.validate(VALID[name]["tree"])
     (tree, columns), expected = case_job(VALID[name]), VALID[name]["rows"]
     assert [label_text(label) for label in tree.predict(columns)] == [row["label"] for row in expected]
-    np.testing.assert_allclose(
-        tree.predict_proba(columns), [row["probabilities"] for row in expected], 0, 1e-12
-    )
+    np.testing.assert_allclose(tree.predict_proba(columns), [row["probabilities"] for row in expected], 0, 1e-12)
 
 
 @pytest.mark.parametrize("name", INVALID)

@@ -18,9 +18,7 @@ def test_a_tree_without_blending_is_written_node_for_node():
     assert attributes(stump(), "OutputField", "name") == ["predicted", "probability(a)", "probability(b)"]
 
 
-@pytest.mark.parametrize(
-    ("target", "field"), [("y", "y"), (None, "class"), ("c", "c_"), ("predicted", "predicted_")]
-)
+@pytest.mark.parametrize(("target", "field"), [("y", "y"), (None, "class"), ("c", "c_"), ("predicted", "predicted_")])
 def test_the_target_has_a_name_of_its_own(target, field):
     assert attributes(attrs.evolve(stump(), target=target), "DataField", "name") == ["c", field]
 

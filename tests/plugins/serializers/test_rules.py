@@ -68,7 +68,5 @@ def test_a_row_meets_at_most_one_rule_and_that_gives_its_class(data, tree):
     leaves = [re.fullmatch(r"(?:IF (.*) THEN|ALWAYS) \w+ = (\S+) .*", line) for line in first_part]
     assert len(leaves) == sum(node.split is None for node in tree.nodes)
     for row, label in zip(records(columns), tree.predict(columns), strict=True):
-        met = [
-            rule[2] for rule in leaves if not rule[1] or all(holds(c, row) for c in rule[1].split(" AND "))
-        ]
+        met = [rule[2] for rule in leaves if not rule[1] or all(holds(c, row) for c in rule[1].split(" AND "))]
         assert met in ([], [label_text(label)])

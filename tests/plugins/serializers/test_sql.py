@@ -61,9 +61,7 @@ def test_duckdb_keeps_the_order_of_a_large_view(rule):
 def test_the_table_and_the_outputs_can_be_named():
     with connect_sqlite() as connection:
         connection.execute('''CREATE TABLE "my ""rows""" AS SELECT 'v' AS predicted''')
-        result = connection.execute(
-            export(stump("predicted"), 'sql:table=main.my "rows",label=y,probabilities=true')
-        )
+        result = connection.execute(export(stump("predicted"), 'sql:table=main.my "rows",label=y,probabilities=true'))
         assert [column[0] for column in result.description] == [
             "predicted",
             "y",
@@ -83,9 +81,7 @@ def test_an_absent_column_is_an_error():
 def test_every_double_is_read_exactly(database):
     connection, format = database
     chance = random.Random(0)
-    numbers = [
-        math.ldexp(chance.uniform(-1, 1), chance.randint(-n, n)) for n in (70, 1020) for _ in range(300)
-    ]
+    numbers = [math.ldexp(chance.uniform(-1, 1), chance.randint(-n, n)) for n in (70, 1020) for _ in range(300)]
     numbers += [0.0, 0.1, 206.5, 5e-324, 1e-20, 1e20, 2.0**52, sys.float_info.max, -math.inf]
     terms = Terms(stump(), DIALECTS[format.partition("=")[2]])
     assert list(connection.execute(f"SELECT {', '.join(map(terms.number, numbers))}").fetchone()) == numbers

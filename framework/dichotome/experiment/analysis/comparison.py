@@ -74,9 +74,7 @@ class Comparison:
     @cached_property
     def mean_ranks(self) -> list[float]:
         """Of each learner; 1 is the best."""
-        return (
-            statistics.rank_rows(self._oriented(self.means)).mean(axis=0).tolist() if self.means.size else []
-        )
+        return statistics.rank_rows(self._oriented(self.means)).mean(axis=0).tolist() if self.means.size else []
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -162,9 +160,7 @@ class Comparison:
                 test="corrected_t",
                 statistic=test.t,
                 p=test.p,
-                odds=statistics.bayesian_correlated_t(
-                    one, other, ratio, self._scaled_rope, scores.step(dataset)
-                ),
+                odds=statistics.bayesian_correlated_t(one, other, ratio, self._scaled_rope, scores.step(dataset)),
             )
         if (dataset, first) not in scores.correct:
             return None

@@ -29,9 +29,7 @@ _NO_SCORE = ("", "-", "?", "na", "n/a", "nan", "null", "none", "undefined", "fai
 _SOUNDS_LIKE_A_COST = re.compile(r"err|loss|time|cost|size|nodes|brier|rank|\b(r?mse|mae)\b", re.IGNORECASE)
 
 
-def read_scores(
-    data: Any, measures: Sequence[str] = (), *, greater_is_better: bool | None = None
-) -> list[Scores]:
+def read_scores(data: Any, measures: Sequence[str] = (), *, greater_is_better: bool | None = None) -> list[Scores]:
     """The scores in a file or a table, one `Scores` for each measure.
 
     A tidy table gives the columns named in `measures`, or else its metrics and leaves. A wide table holds one
@@ -48,9 +46,7 @@ def read_scores(
         by_measure = {column.name: _numbers(table, column) for column in columns}
     else:
         if len(measures) > 1:
-            raise OptionError(
-                f"{table.title} has a column for each learner, so it holds one measure. Name one."
-            )
+            raise OptionError(f"{table.title} has a column for each learner, so it holds one measure. Name one.")
         rows.stack([column.name for column in others])
         stacked = np.ravel([_numbers(table, column) for column in others])
         by_measure = {measures[0] if measures else "score": stacked}
@@ -59,9 +55,7 @@ def read_scores(
             f"{table.title} needs scores of at least two learners: a row for each dataset and a column "
             "for each learner, or else the columns dataset, learner and a score."
         )
-    return [
-        rows.scores(name, values, _direction(name, greater_is_better)) for name, values in by_measure.items()
-    ]
+    return [rows.scores(name, values, _direction(name, greater_is_better)) for name, values in by_measure.items()]
 
 
 class _Rows:
@@ -93,14 +87,10 @@ class _Rows:
 
     def scores(self, measure: str, values: Floats, greater_is_better: bool) -> Scores:
         if measure == LEAVES and (values <= 0).any():
-            raise DataError(
-                f"{self.table.title}: a tree has at least one leaf. Correct the column {LEAVES!r}."
-            )
+            raise DataError(f"{self.table.title}: a tree has at least one leaf. Correct the column {LEAVES!r}.")
         splits: dict[str, dict[tuple[str, str], None]] = {}
         found: dict[tuple[Cell, tuple[str, str]], float] = {}
-        for dataset, learner, split, value in zip(
-            self.datasets, self.learners, self.splits, values, strict=True
-        ):
+        for dataset, learner, split, value in zip(self.datasets, self.learners, self.splits, values, strict=True):
             if ((dataset, learner), split) in found:
                 raise DataError(
                     f"{self.table.title} has more than one score for {learner!r} on {dataset!r}. "
@@ -123,9 +113,7 @@ class _Rows:
             test_to_train=self.ratios,
             test_rows=self.test_rows,
             failures={
-                (d, name): why
-                for d, name, why in zip(self.datasets, self.learners, reasons, strict=False)
-                if why
+                (d, name): why for d, name, why in zip(self.datasets, self.learners, reasons, strict=False) if why
             },
         )
 
@@ -134,9 +122,7 @@ class _Rows:
             return [""] * len(self.table)
         names = _texts(self.roles[role])
         if "" in names:
-            raise DataError(
-                f"{self.table.title}, row {names.index('') + 1}: the {role} is missing. Fill it in."
-            )
+            raise DataError(f"{self.table.title}, row {names.index('') + 1}: the {role} is missing. Fill it in.")
         return names
 
     def _sizes(self, role: str) -> dict[str, float]:
@@ -187,9 +173,7 @@ def _numbers(table: Table, column: Column) -> Floats:
 
 
 def _direction(measure: str, given: bool | None) -> bool:
-    known = {metric.name: metric.greater_is_better for metric in installed(Metric)} | dict.fromkeys(
-        COSTS, False
-    )
+    known = {metric.name: metric.greater_is_better for metric in installed(Metric)} | dict.fromkeys(COSTS, False)
     greater = known.get(measure.partition(":")[0].casefold()) if given is None else given
     if greater is None and _SOUNDS_LIKE_A_COST.search(measure):
         raise OptionError(

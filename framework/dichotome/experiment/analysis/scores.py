@@ -80,8 +80,7 @@ class Scores:
     def check_learner(self, name: str) -> None:
         if name not in self.learners:
             raise OptionError(
-                f"No learner is called {name!r}.{did_you_mean(name, self.learners)} "
-                f"Learners: {listing(self.learners)}."
+                f"No learner is called {name!r}.{did_you_mean(name, self.learners)} Learners: {listing(self.learners)}."
             )
 
     def tie_noise(self, datasets: Sequence[str], learners: Sequence[str]) -> TieNoise:

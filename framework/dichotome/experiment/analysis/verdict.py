@@ -38,9 +38,7 @@ def _findings(c: Comparison) -> Iterator[str]:
         yield from _omnibus(c, c.friedman, bool(won))
     elif not won:
         least = min(pair.p_holm for pair in pairs)
-        yield _no_evidence(
-            c, f"{TESTS[pairs[0].test]}, {'least adjusted ' * (len(pairs) > 1)}{p_phrase(least)}"
-        )
+        yield _no_evidence(c, f"{TESTS[pairs[0].test]}, {'least adjusted ' * (len(pairs) > 1)}{p_phrase(least)}")
     if won:
         adjusted = f" with Holm's adjustment for {len(pairs)} comparisons" * (len(pairs) > 1)
         lead = "By" if c.friedman else f"{_where(c)}, by"
@@ -77,9 +75,7 @@ def _no_evidence(c: Comparison, test: str) -> str:
     if len(c.learners) == 2:
         whom = f"between {_and(c.learners)}"
     else:
-        whom = (
-            f"from {c.control}" if c.control and not c.friedman else f"among the {len(c.learners)} learners"
-        )
+        whom = f"from {c.control}" if c.control and not c.friedman else f"among the {len(c.learners)} learners"
     return f"{_where(c)}, there is no evidence of a difference in {c.scores.measure} {whom} ({test})."
 
 
@@ -146,9 +142,7 @@ def _single_datasets(c: Comparison) -> Iterator[str]:
         where = [dataset for dataset in c.datasets if any(pair.dataset == dataset for pair in won)]
         yield f"Of {tests}, {len(won):,} find a difference, on {_and(where)}."
     else:
-        found = (
-            f"on {p.dataset}, {p.winner} beats {p.second if p.winner == p.first else p.first}" for p in won
-        )
+        found = (f"on {p.dataset}, {p.winner} beats {p.second if p.winner == p.first else p.first}" for p in won)
         yield f"Of {tests}, {len(won)} find{'s' * (len(won) == 1)} a difference: {'; '.join(found)}."
 
 

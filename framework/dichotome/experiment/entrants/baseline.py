@@ -35,9 +35,7 @@ class Baseline:
 
     def check(self, sample: Sample) -> None:
         if _weighted(sample) and not has_fit_parameter(self.estimator, "sample_weight"):
-            raise OptionError(
-                f"{type(self.estimator).__name__} takes no row weights. Choose another baseline."
-            )
+            raise OptionError(f"{type(self.estimator).__name__} takes no row weights. Choose another baseline.")
 
     def describe(self) -> dict[str, Any]:
         parameters = {name: repr(value) for name, value in self.estimator.get_params(deep=False).items()}
@@ -51,9 +49,7 @@ class Baseline:
         encoders = [_encoder(column, fill, self.standardize) for column in train.table.columns]
 
         def encode(table: Table) -> Floats:
-            return np.column_stack(
-                [f(column.values) for f, column in zip(encoders, table.columns, strict=True)]
-            )
+            return np.column_stack([f(column.values) for f, column in zip(encoders, table.columns, strict=True)])
 
         # Labels go in as they are, for a class_weight that names them; but fractions would mean regression.
         labels = [label_text(c) if train.class_type == "float" else c for c in train.classes]
@@ -78,11 +74,7 @@ def make_baseline(options: Mapping[str, Any], seed: int) -> Baseline:
     choice = parameters.pop("sklearn")
     standardize = checks.FLAG.check("standardize", parameters.pop("standardize", False))
     estimator = _named(choice) if isinstance(choice, str) else choice
-    if (
-        isinstance(estimator, type)
-        or not hasattr(estimator, "__sklearn_tags__")
-        or not is_classifier(estimator)
-    ):
+    if isinstance(estimator, type) or not hasattr(estimator, "__sklearn_tags__") or not is_classifier(estimator):
         raise OptionError(f"{choice!r} is not a scikit-learn classifier. Give one such as GaussianNB().")
     estimator = clone(estimator)
     checks.check_keys(parameters, [*estimator.get_params(), "standardize"])

@@ -15,14 +15,13 @@ from dichotome.experiment.entrants.entrant import Entrant
 from dichotome.experiment.entrants.grown import Grown
 from dichotome.experiment.entrants.tuned import Tuned
 from dichotome.experiment.study import Study
-from dichotome.model.learner import OPTIONS, configure
+from dichotome.model.learner import NONE_MEANS_OFF, OPTIONS, configure
 from dichotome.registry import find
 
 MAX_COMBINATIONS = 1_000
 
 _SEARCH_KEYS = ("grid", "tune", "tune_folds", "tune_metric")
 _TREE_KEYS = ("preset", *(name for name in OPTIONS if name != "threads"))
-_MAY_BE_NONE = ("max_depth", "min_gain", "pruner", "class_weight")
 _PARTS = ("criterion", "pruner")
 _VALUES = checks.list_of("at least one value", lambda value: True, least=1)
 
@@ -40,9 +39,7 @@ def load_entrants(study: Study) -> dict[str, Entrant]:
             for choice in grid:
                 name = _name(checks.NAME.check("Its name", family), choice)
                 if name in entrants:
-                    raise OptionError(
-                        f"Two learners are called {name!r}. Rename one, or list each value once."
-                    )
+                    raise OptionError(f"Two learners are called {name!r}. Rename one, or list each value once.")
                 entrants[name] = _entrant(options, choice, study)
     return entrants
 
@@ -67,7 +64,7 @@ def _entrant(options: dict[str, Any], fixed: dict[str, Any], study: Study) -> En
 
 def _untuned(options: dict[str, Any], seed: int) -> Entrant:
     # TOML has no None. For other options of `fit`, None would silently mean the preset's value.
-    optional = options.keys() - {"sklearn"} if "sklearn" in options else _MAY_BE_NONE
+    optional = options.keys() - {"sklearn"} if "sklearn" in options else NONE_MEANS_OFF
     options = options | {key: None for key in optional if str(options.get(key, "")).lower() == "none"}
     if "sklearn" in options:
         from dichotome.experiment.entrants.baseline import make_baseline
@@ -101,13 +98,9 @@ def _combinations(key: str, table: Any) -> list[dict[str, Any]]:
         nested = name in _PARTS and isinstance(values, Mapping)
         lists |= {f"{name}.{inner}": v for inner, v in values.items()} if nested else {name: values}
     for name, values in lists.items():
-        lists[name] = _VALUES.check(
-            f"{key}.{name}", list(values) if isinstance(values, range | np.ndarray) else values
-        )
+        lists[name] = _VALUES.check(f"{key}.{name}", list(values) if isinstance(values, range | np.ndarray) else values)
     if (count := math.prod(map(len, lists.values()))) > MAX_COMBINATIONS:
-        raise OptionError(
-            f"{key} has {count:,} combinations; the limit is {MAX_COMBINATIONS:,}. List fewer values."
-        )
+        raise OptionError(f"{key} has {count:,} combinations; the limit is {MAX_COMBINATIONS:,}. List fewer values.")
     return [dict(zip(lists, values, strict=True)) for values in itertools.product(*lists.values())]
 
 

@@ -57,9 +57,7 @@ class Tuned:
                 counts += candidate.fit(part, positive, tie_seed).test(held_back)[0]
         scores = [ConfusionMatrix(counts, train.classes, positive).headline(self.metric) for counts in pooled]
         if all(map(math.isnan, scores)):
-            raise DataError(
-                f"{self.metric.spec} is undefined for every value that was tried. Set another tune_metric."
-            )
+            raise DataError(f"{self.metric.spec} is undefined for every value that was tried. Set another tune_metric.")
         best = int(np.nanargmax(np.round(scores, 12) * (1 if self.metric.greater_is_better else -1)))
         return attrs.evolve(self.candidates[best].fit(train, positive, tie_seed), tuned=self.choices[best])
 

@@ -89,9 +89,7 @@ def _for_a_screen(grid: Grid) -> Iterable[Grid]:
     return grid.pieces(len(grid.rows), _LEARNERS_ON_A_SCREEN) if grid.names == 1 else [grid]
 
 
-def page(
-    title: str, comparisons: Sequence[Comparison], plates: Sequence[Plate], method: Mapping[str, Any]
-) -> str:
+def page(title: str, comparisons: Sequence[Comparison], plates: Sequence[Plate], method: Mapping[str, Any]) -> str:
     """One file that needs nothing else. `method` holds lines on the design, and the manifest's text."""
     sections = [
         {
@@ -106,6 +104,4 @@ def page(
     pages = environment("dichotome.experiment.report")
     pages.tests["strong"] = lambda cell: isinstance(cell, Strong)
     failures = comparisons[0].scores.failures
-    return pages.get_template("report.html").render(
-        title=title, sections=sections, failures=failures, **method
-    )
+    return pages.get_template("report.html").render(title=title, sections=sections, failures=failures, **method)

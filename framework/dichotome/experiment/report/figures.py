@@ -61,9 +61,7 @@ def plates(comparisons: Sequence[Comparison]) -> list[Plate]:
         title = f"{first.scores.measure} against tree size"
         caption = f"Mean {first.scores.measure} against the mean number of leaves, for each learner."
         made.append(
-            Plate(
-                f"{names[first.scores.measure]}-against-size", title, caption, size_plot(first, sizes), sizes
-            )
+            Plate(f"{names[first.scores.measure]}-against-size", title, caption, size_plot(first, sizes), sizes)
         )
     return made
 
@@ -88,9 +86,7 @@ def critical_difference_diagram(c: Comparison) -> Figure:
     width, reach = left + 4.4 + right, (span - 1) * 0.03
     with house_style():
         figure = new_figure(width, depth + 0.85)
-        ax = figure.add_axes(
-            (left / width, 0, 4.4 / width, 1), xlim=(1 - reach, span + reach), ylim=(depth, -0.85)
-        )
+        ax = figure.add_axes((left / width, 0, 4.4 / width, 1), xlim=(1 - reach, span + reach), ylim=(depth, -0.85))
         ax.set_axis_off()
         ax.plot([1, count], [0, 0], color=INK, linewidth=1)
         for tick in range(1, count + 1, count // 16 + 1):
@@ -120,9 +116,7 @@ def size_plot(scores: Comparison, sizes: Comparison) -> Figure:
     """A panel for each dataset and, where there are several, one for their mean."""
     datasets = [name for name in scores.datasets if name in sizes.datasets]
     learners = [name for name in scores.learners if name in sizes.learners]
-    x, y = (
-        np.array([[c.scores.mean(d, name) for name in learners] for d in datasets]) for c in (sizes, scores)
-    )
+    x, y = (np.array([[c.scores.mean(d, name) for name in learners] for d in datasets]) for c in (sizes, scores))
     panels = list(zip(map(_label, datasets), x, y, strict=True))[: _MOST_PANELS - 1]
     if len(datasets) > 1:
         panels.insert(0, (f"Mean of all {len(datasets)}", np.exp(np.log(x).mean(axis=0)), y.mean(axis=0)))
@@ -150,9 +144,7 @@ def size_plot(scores: Comparison, sizes: Comparison) -> Figure:
             ax.spines[:].set_color(RULE)
         figure.supxlabel("leaves", fontsize=10)
         figure.supylabel(_label(scores.scores.measure), fontsize=10)
-        figure.legend(
-            marks, [f" {_label(name)}" for name in learners], loc="outside right upper", frameon=False
-        )
+        figure.legend(marks, [f" {_label(name)}" for name in learners], loc="outside right upper", frameon=False)
     return figure
 
 

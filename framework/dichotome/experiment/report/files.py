@@ -51,28 +51,18 @@ def write_study(folder: Path, results: Results, trees: Iterable[tuple[Place, str
     summary = f"{_extent(results.comparisons[0])}, {plural(len(results.runs), 'run')}."
     files: Files = chain(
         [("results.csv", _csv(results.rows())), ("confusion.csv", _csv(_confusion_rows(results)))],
-        (
-            (f"folds/{datasets[name]}.txt", folds_text(d.folds, d.has_class))
-            for name, d in plan.datasets.items()
-        ),
-        (
-            (f"trees/{datasets[p.dataset]}/{learners[p.learner]}/{p.repeat}-{p.fold}.json", tree)
-            for p, tree in trees
-        ),
+        ((f"folds/{datasets[name]}.txt", folds_text(d.folds, d.has_class)) for name, d in plan.datasets.items()),
+        ((f"trees/{datasets[p.dataset]}/{learners[p.learner]}/{p.repeat}-{p.fold}.json", tree) for p, tree in trees),
         _documents(plan.study.title, results.comparisons, summary, design_lines(plan), manifest),
     )
     _write(folder, files, manifest)
 
 
-def write_report(
-    comparisons: Sequence[Comparison], output: PathLike, title: str = "A comparison of learners"
-) -> None:
+def write_report(comparisons: Sequence[Comparison], output: PathLike, title: str = "A comparison of learners") -> None:
     """Write the page, the tables and the figures of some comparisons to a folder."""
     folder, manifest = Path(output), environment()
     if (folder / STORE_NAME).exists():
-        raise FileError(
-            f"{folder} holds a study's own report, which this would replace. Choose another folder."
-        )
+        raise FileError(f"{folder} holds a study's own report, which this would replace. Choose another folder.")
     check_folder(folder)
     manifest["tests"] = {
         c.scores.measure: {"control": c.control, "alpha": c.alpha, "rope": c.rope} for c in comparisons
@@ -144,9 +134,7 @@ def _csv(rows: list[dict[str, Any]]) -> bytes:
 
     if not rows:
         return b""
-    columns = {
-        name: [None if row[name] is None else label_text(row[name]) for row in rows] for name in rows[0]
-    }
+    columns = {name: [None if row[name] is None else label_text(row[name]) for row in rows] for name in rows[0]}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", Notice)  # it offers options that only `predict` has
         return file_content(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)), ".csv", verbatim=False)

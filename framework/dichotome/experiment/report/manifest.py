@@ -44,9 +44,7 @@ def study_manifest(plan: Plan) -> dict[str, Any]:
             for name, dataset in plan.datasets.items()
         },
         "learners": {name: entrant.describe() for name, entrant in plan.entrants.items()},
-        "plugins": {
-            shown(path): hashlib.sha256(source).hexdigest() for path, source in registry().sources.items()
-        },
+        "plugins": {shown(path): hashlib.sha256(source).hexdigest() for path, source in registry().sources.items()},
         "source_digests": plan.packages,
         "compiled": plan.compiled,
         "study": study.text,

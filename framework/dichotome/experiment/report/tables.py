@@ -30,9 +30,7 @@ class Grid:
         for part in np.array_split(numbers, math.ceil(len(numbers) / most_numbers)):
             kept = [*range(self.names), *part]
             for top in range(0, len(self.rows), most_rows):
-                header, *rows = (
-                    [row[j] for j in kept] for row in (self.header, *self.rows[top : top + most_rows])
-                )
+                header, *rows = ([row[j] for j in kept] for row in (self.header, *self.rows[top : top + most_rows]))
                 first = top == 0 and part[0] == self.names
                 yield Grid(self.caption if first else "The same, continued.", header, rows, self.names)
 
@@ -58,9 +56,7 @@ def scores_grid(c: Comparison) -> Grid:
         means = np.array([scores.mean(dataset, name) for name in scores.learners])
         marks = _best(means, scores.greater_is_better)
         cells = (_score_cell(c, dataset, name) for name in scores.learners)
-        rows.append(
-            [dataset, *(Strong(cell) if best else cell for cell, best in zip(cells, marks, strict=True))]
-        )
+        rows.append([dataset, *(Strong(cell) if best else cell for cell, best in zip(cells, marks, strict=True))])
     caption = f"Each dataset's {scores.measure}"
     if any(len(values) > 1 for values in scores.values.values()):
         caption += ": the mean ± the standard deviation of its folds"
@@ -139,9 +135,7 @@ def _pairs_grid(c: Comparison, pairs: Sequence[Pair]) -> Grid | None:
         f"W/T/L counts A's wins, ties and losses by {' or '.join(UNITS[test] for test in tests)}."
     )
     if "P(=)" in header:
-        caption += (
-            f" P(A), P(=), P(B): the Bayesian probability that A is better, within {rope} of B, or worse."
-        )
+        caption += f" P(A), P(=), P(B): the Bayesian probability that A is better, within {rope} of B, or worse."
     return Grid(caption, header, [[row.get(name, "") for name in header] for row in cells], 2 + several)
 
 
@@ -163,9 +157,7 @@ def _pair_cells(c: Comparison, pair: Pair) -> dict[str, str]:
         "Holm p": marked(p_text(pair.p_holm), pair.winner is not None),
     }
     odds = attrs.astuple(pair.odds) if pair.odds else ()
-    return cells | {
-        name: f"{chance:.2f}" for name, chance in zip(("P(A)", "P(=)", "P(B)"), odds, strict=False)
-    }
+    return cells | {name: f"{chance:.2f}" for name, chance in zip(("P(A)", "P(=)", "P(B)"), odds, strict=False)}
 
 
 def _noise_grid(c: Comparison) -> Grid | None:

@@ -40,10 +40,7 @@ def _fitted(grid: Grid) -> Iterable[Grid]:
 
 
 def _widths(grid: Grid) -> list[int]:
-    return [
-        2 + max(len(printable(cell)) for cell in column)
-        for column in zip(grid.header, *grid.rows, strict=True)
-    ]
+    return [2 + max(len(printable(cell)) for cell in column) for column in zip(grid.header, *grid.rows, strict=True)]
 
 
 def _grid_text(grid: Grid) -> str:

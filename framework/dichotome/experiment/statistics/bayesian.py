@@ -30,9 +30,7 @@ def bayesian_correlated_t(
     """Corani and Benavoli's test on the folds of one dataset: a Student posterior for the mean difference."""
     test = corrected_t(first, second, test_to_train, step)
     if test.standard_error:
-        ahead, behind = scipy.special.stdtr(
-            test.df, (np.array([test.mean, -test.mean]) - rope) / test.standard_error
-        )
+        ahead, behind = scipy.special.stdtr(test.df, (np.array([test.mean, -test.mean]) - rope) / test.standard_error)
     else:
         ahead, behind = test.mean > rope, test.mean < -rope
     return Odds(float(ahead), max(0.0, 1 - float(ahead) - float(behind)), float(behind))

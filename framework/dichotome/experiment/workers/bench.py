@@ -59,9 +59,7 @@ class Bench:
         fitted = entrant.fit(train, dataset.positive, place.tie_seed)
         seconds = perf_counter() - started
         counts, correct = fitted.test(test)
-        outcome = Outcome(
-            counts, np.packbits(correct).tobytes(), fitted.leaves, fitted.depth, seconds, fitted.tuned
-        )
+        outcome = Outcome(counts, np.packbits(correct).tobytes(), fitted.leaves, fitted.depth, seconds, fitted.tuned)
         if self.save_trees and fitted.tree is not None and place.tie_seed is None:
             return Done(job, outcome, str(export(fitted.tree, "json")))
         return Done(job, outcome)

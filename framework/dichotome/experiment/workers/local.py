@@ -33,9 +33,7 @@ def run_locally(
 
     def attempt(some: list[Job]) -> Generator[Done, None, bool]:
         """Returns whether every worker lived."""
-        calls = (
-            joblib.delayed(run_shipped)(job, kit, data[job.place.dataset]) for job in some if wanted(job)
-        )
+        calls = (joblib.delayed(run_shipped)(job, kit, data[job.place.dataset]) for job in some if wanted(job))
         parallel = joblib.Parallel(
             processes,
             backend="loky",

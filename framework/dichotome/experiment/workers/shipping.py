@@ -36,8 +36,7 @@ def pack_bench(bench: Bench, packages: Mapping[str, str]) -> Parcel:
         return Parcel(cloudpickle.dumps(bench), dict(registry().sources), packages)
     except Exception as error:
         raise PluginError(
-            f"A learner cannot be sent to other processes: {error}. "
-            "Put it in a plugin file, or run with one job."
+            f"A learner cannot be sent to other processes: {error}. Put it in a plugin file, or run with one job."
         ) from error
 
 

@@ -50,8 +50,7 @@ def _parts(block: Block, level: int) -> Iterator[str]:
             yield form.format(escape_latex(text))
         case Equations(lines):
             yield "\n".join(
-                rf"\formula{{{escape_latex(line.name)}}}{{= {' = '.join(map(' '.join, line.sides))}}}"
-                for line in lines
+                rf"\formula{{{escape_latex(line.name)}}}{{= {' = '.join(map(' '.join, line.sides))}}}" for line in lines
             )
         case Grid(header, rows, words):
             columns = "".join("l" if j in words else "r" for j in range(len(header)))

@@ -17,10 +17,7 @@ from dichotome.working.blocks import (
 
 
 def write_markdown(document: Section) -> str:
-    return (
-        "\n\n".join(part for level, block in in_reading_order(document) for part in _parts(block, level))
-        + "\n"
-    )
+    return "\n\n".join(part for level, block in in_reading_order(document) for part in _parts(block, level)) + "\n"
 
 
 def _parts(block: Block, level: int) -> Iterator[str]:

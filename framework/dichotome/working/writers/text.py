@@ -61,9 +61,7 @@ def _parts(block: Block, level: int, indent: str) -> Iterator[str]:
 
 
 def _fill(text: str, lead: str) -> str:
-    wrapper = textwrap.TextWrapper(
-        _WIDTH, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False
-    )
+    wrapper = textwrap.TextWrapper(_WIDTH, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False)
     return wrapper.fill(text)
 
 

@@ -91,9 +91,7 @@ def _numbers(g: _Graph, tree: Tree, position: int) -> str:
     if feature.categories is None:
         return feature.name
     keys = list(feature.categories or [""])
-    codes = g(
-        "LabelEncoder", feature.name, keys_strings=keys, values_int64s=range(len(keys)), default_int64=-1
-    )
+    codes = g("LabelEncoder", feature.name, keys_strings=keys, values_int64s=range(len(keys)), default_int64=-1)
     return g("Where", g("Less", codes, 0), math.nan, g("Cast", codes, to=DOUBLE))
 
 

@@ -36,9 +36,7 @@ def to_pmml(tree: Tree, label: str = "predicted") -> str:
             content, source = [field(model.probability_fields[position])], {"feature": "transformedValue"}
         else:
             content, source = [], {"feature": "probability", "value": spelt(tree.classes[position])}
-        results.append(
-            element("OutputField", *content, name=name, optype="continuous", dataType="double", **source)
-        )
+        results.append(element("OutputField", *content, name=name, optype="continuous", dataType="double", **source))
 
     parts = [
         *block("MiningSchema", schema),

@@ -38,9 +38,7 @@ def plain_model(tree: Tree, prefix: str) -> Model:
             lines.append(f"{indent}</Node>")
             continue
         score = spelt(tree.classes[tree.node_labels[number]])
-        lines.append(
-            indent + opening("Node", id=number, score=score, recordCount=sum(node.counts)) + predicate
-        )
+        lines.append(indent + opening("Node", id=number, score=score, recordCount=sum(node.counts)) + predicate)
         answers = zip(tree.classes, node.counts, tree.node_probabilities[number].tolist(), strict=True)
         lines += [
             f"{indent}  " + element("ScoreDistribution", value=spelt(label), recordCount=count, probability=p)
@@ -57,9 +55,7 @@ def plain_model(tree: Tree, prefix: str) -> Model:
         stack.append((number, None))
         for branch, child in reversed(list(enumerate(node.children))):
             last = "<True/>" if branch in default else "<False/>"
-            stack.append(
-                (child, element("CompoundPredicate", *options[branch], last, booleanOperator="surrogate"))
-            )
+            stack.append((child, element("CompoundPredicate", *options[branch], last, booleanOperator="surrogate")))
     return Model(fields, lines, [])
 
 
@@ -96,9 +92,7 @@ def blended_model(tree: Tree, prefix: str) -> Model:
                 branch = apply("if", apply("isMissing", field(name)), branch, field(name))
             fields.append(derived(taken := f"{prefix}branch_{number}", branch))
             for own, child in enumerate(node.children):
-                factor = _if_taken(
-                    taken, own, 1, _if_taken(taken, _UNDECIDED, shares.get(own, 0), constant(0))
-                )
+                factor = _if_taken(taken, own, 1, _if_taken(taken, _UNDECIDED, shares.get(own, 0), constant(0)))
                 fields.append(derived(f"{prefix}weight_{child}", apply("*", field(weight), factor)))
             if not shares:
                 stopped = apply("*", field(weight), _if_taken(taken, _UNDECIDED, 1, constant(0)))
@@ -108,16 +102,12 @@ def blended_model(tree: Tree, prefix: str) -> Model:
                 terms.append(apply("*", field(weight), constant(probability)))
 
     totals = [f"{prefix}probability_{position}" for position in range(len(sums))]
-    fields += [
-        derived(name, apply("sum", constant(0), *terms)) for name, terms in zip(totals, sums, strict=True)
-    ]
+    fields += [derived(name, apply("sum", constant(0), *terms)) for name, terms in zip(totals, sums, strict=True)]
     fields.append(derived(best := f"{prefix}best", apply("max", constant(0), *map(field, totals))))
     leaves = []
     for position, label in enumerate(tree.classes):
         floor = apply("-", field(best), constant(LABEL_TOLERANCE))
-        fields.append(
-            derived(margin := f"{prefix}margin_{position}", apply("-", field(totals[position]), floor))
-        )
+        fields.append(derived(margin := f"{prefix}margin_{position}", apply("-", field(totals[position]), floor)))
         leaves.append(element("Node", _predicate(margin, "greaterOrEqual", 0), score=spelt(label)))
     return Model(fields, block("Node", ["<True/>", *leaves]), totals)
 

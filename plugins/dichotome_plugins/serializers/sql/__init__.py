@@ -22,9 +22,7 @@ def to_sql(
     refuse_text(tree, "\0", "SQL")
     refuse_huge_classes(tree, "SQL")
     if not label or not all(table.split(".")):
-        raise OptionError(
-            "The serializer 'sql' needs a name for table and for label, as in table=sales.orders."
-        )
+        raise OptionError("The serializer 'sql' needs a name for table and for label, as in table=sales.orders.")
     _check_names(tree, outputs, _POSTGRESQL_NAME_BYTES if dialect == "postgresql" else None)
 
     terms = Terms(tree, DIALECTS[dialect])
@@ -54,7 +52,6 @@ def _check_names(tree: Tree, outputs: list[str], most_bytes: int | None) -> None
                 advice = "Give the prediction another name, with the format sql:label=NAME."
             cut = f", and all after {most_bytes} bytes" if most_bytes else ""
             raise ExportError(
-                f"SQL cannot tell the columns {seen[key]!r} and {name!r} apart: it ignores case{cut}. "
-                + advice
+                f"SQL cannot tell the columns {seen[key]!r} and {name!r} apart: it ignores case{cut}. " + advice
             )
         seen[key] = name

@@ -45,9 +45,7 @@ def case(tree: Tree, terms: Terms, answers: list[str]) -> str:
             if last == UNDECIDED:
                 break
             number = node.children[last]
-        return (
-            f"CASE\n{''.join(arms)}{indent}  ELSE {answers[number]}\n{indent}END" if arms else answers[number]
-        )
+        return f"CASE\n{''.join(arms)}{indent}  ELSE {answers[number]}\n{indent}END" if arms else answers[number]
 
     return expression(0, "  ")
 
