@@ -30,7 +30,7 @@ def scikit_learn(features: object, labels: object, criterion: str = "information
 def ydf_cart(table: dict[str, np.ndarray]) -> Runner:
     import ydf
 
-    learner = ydf.CartLearner(label="y", validation_ratio=0, min_examples=1, max_depth=-1, num_threads=1)
+    learner = ydf.CartLearner(label="y", validation_ratio=0.0, min_examples=1, max_depth=-1, num_threads=1)
     return timed(lambda: learner.train(table, verbose=0), lambda model: (model.num_nodes() + 1) // 2)
 
 
