@@ -175,3 +175,9 @@ def test_bad_input_gets_one_clear_error(tmp_path, text, options, message):
     result = run("compare", tmp_path / "scores.csv", *options)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_wide_characters_keep_the_columns_in_line(tmp_path):
+    scores = {"dataset": ["東京", "Oslo"], "a": [0.5, 0.6], "b": [0.7, 0.8]}
+    printed = run("compare", write_csv(tmp_path / "scores.csv", scores)).stdout
+    assert "  東京     0.500  0.700\n  Oslo     0.600  0.800\n" in printed

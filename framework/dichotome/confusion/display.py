@@ -1,7 +1,6 @@
 """A confusion matrix as text and as HTML."""
 
 import html
-import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from dichotome.errors import plural
 from dichotome.table import Label, label_text
-from dichotome.tree.text import printable
+from dichotome.table.text import aligned, terminal_width
+from dichotome.tree import printable
 
 if TYPE_CHECKING:
     from dichotome.confusion.matrix import ConfusionMatrix
@@ -27,24 +27,13 @@ def count_text(count: float) -> str:
     return f"{count:,.0f}" if float(count).is_integer() or count >= 1e5 else f"{count:,.5g}"
 
 
-def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> str:
-    """Rows as lines, with the first `left` columns flush left and the others flush right."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(text: str, j: int) -> str:
-        space = " " * (widths[j] - _width(text))
-        return text + space if j < left else space + text
-
-    return "\n".join("  ".join(padded(text, j) for j, text in enumerate(row)).rstrip() for row in rows)
-
-
 def matrix_text(matrix: "ConfusionMatrix") -> str:
     if len(matrix.classes) > MOST_CLASSES_SHOWN:
         title, rows = _commonest_confusions(matrix)
-        return "\n".join([title, *([aligned(rows, left=2)] if rows else [])])
+        return "\n".join([title, *([aligned(rows, left=(0, 1))] if rows else [])])
     names, cells = [class_name(label) for label in matrix.classes], _cells(matrix)
     text = _grid(names, names, cells)
-    if len(names) > 2 and max(map(_width, text.splitlines())) > WIDEST:
+    if len(names) > 2 and max(map(terminal_width, text.splitlines())) > WIDEST:
         keys = [f"({k})" for k in range(1, len(names) + 1)]
         return _grid([f"{key} {name}" for key, name in zip(keys, names, strict=True)], keys, cells)
     return text
@@ -68,11 +57,6 @@ def matrix_html(matrix: "ConfusionMatrix") -> str:
     return f"<table>{tags('caption', [title])}{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
 
 
-def _width(text: str) -> int:
-    """The columns that the text takes in a terminal."""
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else not unicodedata.combining(c) for c in text)
-
-
 def _cells(matrix: "ConfusionMatrix") -> list[list[str]]:
     cells = [[count_text(count) for count in row] for row in matrix.counts.tolist()]
     if len(cells) == 2 and matrix.positive is not None:
@@ -84,7 +68,7 @@ def _cells(matrix: "ConfusionMatrix") -> list[list[str]]:
 
 def _grid(row_names: list[str], column_names: list[str], cells: list[list[str]]) -> str:
     rows = [["True", *column_names], *([name, *row] for name, row in zip(row_names, cells, strict=True))]
-    indent = max(_width(row[0]) for row in rows) + 2
+    indent = max(terminal_width(row[0]) for row in rows) + 2
     return f"{' ' * indent}Predicted\n{aligned(rows)}"
 
 

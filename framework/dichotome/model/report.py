@@ -8,10 +8,11 @@ import attrs
 import numpy as np
 
 from dichotome.confusion import ConfusionMatrix
-from dichotome.confusion.display import MOST_CLASSES_SHOWN, WIDEST, aligned, class_name, count_text
+from dichotome.confusion.display import MOST_CLASSES_SHOWN, WIDEST, class_name, count_text
 from dichotome.contracts.metric import Metric
 from dichotome.errors import plural
 from dichotome.table import Label, label_text
+from dichotome.table.text import aligned
 
 AVERAGES = ("macro", "micro", "weighted")
 
@@ -114,7 +115,7 @@ def number_text(value: float) -> str:
 
 
 def json_number(value: float | None) -> float | None:
-    return None if value is None or math.isnan(value) else value
+    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def json_label(label: Label | None) -> Label | None:

@@ -1,13 +1,14 @@
 """What a check found, and how it is printed."""
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import attrs
 
 from dichotome.arrays import Counts
 from dichotome.errors import listing, plural
+from dichotome.table.text import aligned
 
 _WIDTH = 100
 
@@ -86,7 +87,7 @@ class Report:
             f"Counter-example to {name}\n{textwrap.indent(str(example), '  ')}"
             for name, example in self.failures.items()
         )
-        parts = [self.title, _aligned(rows, "<"), "\n".join(notes), *examples, self._verdict()]
+        parts = [self.title, aligned(rows, left=range(3), indent="  "), "\n".join(notes), *examples, self._verdict()]
         return "\n\n".join(filter(None, parts))
 
     def _verdict(self) -> str:
@@ -100,9 +101,4 @@ class Report:
 def _grid(table: Counts, row: str, column: str) -> str:
     header = ["", *(f"{column} {k + 1}" for k in range(table.shape[1]))]
     body = [[f"{row} {i + 1}", *(f"{count:.12g}" for count in counts)] for i, counts in enumerate(table)]
-    return _aligned([header, *body], ">")
-
-
-def _aligned(rows: Iterable[Iterable[str]], side: str) -> str:
-    columns = [[f"{cell:{side}{max(map(len, cells))}}" for cell in cells] for cells in zip(*rows, strict=True)]
-    return "\n".join("  " + "  ".join(cells).rstrip() for cells in zip(*columns, strict=True))
+    return aligned([header, *body], left=(), indent="  ")

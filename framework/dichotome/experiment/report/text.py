@@ -8,7 +8,8 @@ import attrs
 from dichotome.experiment.analysis.comparison import Comparison
 from dichotome.experiment.analysis.verdict import verdict
 from dichotome.experiment.report.tables import Grid, Strong, heading, main_grids
-from dichotome.tree.text import printable
+from dichotome.table.text import aligned, column_widths
+from dichotome.tree import printable
 
 _WIDTH = 100
 _MOST_PAIRS = 15
@@ -34,26 +35,15 @@ def _fitted(grid: Grid) -> Iterable[Grid]:
         caption = f"{grid.caption} Of {len(grid.rows):,} pairs, only those that differ are shown here."
         short = attrs.evolve(grid, caption=caption, rows=differing)
         return [grid] if len(grid.rows) <= _MOST_PAIRS else [short] * bool(differing)
-    names, *numbers = _widths(grid)
+    names, *numbers = (2 + width for width in column_widths(_cells(grid)))
     fits = names + sum(numbers) <= _WIDTH
     return [grid] if fits else grid.pieces(len(grid.rows), max(1, (_WIDTH - names) // max(numbers)))
 
 
-def _widths(grid: Grid) -> list[int]:
-    return [2 + max(len(printable(cell)) for cell in column) for column in zip(grid.header, *grid.rows, strict=True)]
+def _cells(grid: Grid) -> list[list[str]]:
+    return [[cell and printable(cell) for cell in row] for row in (grid.header, *grid.rows)]
 
 
 def _grid_text(grid: Grid) -> str:
-    widths = _widths(grid)
-    lines = (
-        "".join(
-            f"  {printable(cell):{'<' if j < grid.names else '>'}{width - 2}}" if cell else " " * width
-            for j, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in (grid.header, *grid.rows)
-    )
-    return "\n".join([_wrapped(grid.caption), *lines])
-
-
-def _wrapped(text: str) -> str:
-    return textwrap.fill(printable(text), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    caption = textwrap.fill(printable(grid.caption), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    return f"{caption}\n{aligned(_cells(grid), range(grid.names), indent='  ')}"

@@ -3,16 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dichotome.markup import LATEX_PREAMBLE, escape_latex
-from dichotome.working.blocks import (
-    Block,
-    Equations,
-    Grid,
-    Listing,
-    Paragraph,
-    Section,
-    Steps,
-    in_reading_order,
-)
+from dichotome.working.blocks import Block, Equations, Grid, Listing, Paragraph, Section, Steps, in_reading_order
 
 _ROWS_ON_A_PAGE = 40
 _HEADINGS = ("heading", "section*", "subsection*", "subsubsection*")

@@ -4,16 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from dichotome.markup import escape_markdown
-from dichotome.working.blocks import (
-    Block,
-    Equations,
-    Grid,
-    Listing,
-    Paragraph,
-    Section,
-    Steps,
-    in_reading_order,
-)
+from dichotome.working.blocks import Block, Equations, Grid, Listing, Paragraph, Section, Steps, in_reading_order
 
 
 def write_markdown(document: Section) -> str:

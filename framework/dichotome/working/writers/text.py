@@ -2,21 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from rich.cells import cell_len
-
-from dichotome.working.blocks import (
-    Block,
-    Cards,
-    Equation,
-    Equations,
-    Grid,
-    Listing,
-    Paragraph,
-    Section,
-    Steps,
-)
+from dichotome.table.text import aligned, padded, terminal_width
+from dichotome.working.blocks import Block, Cards, Equation, Equations, Grid, Listing, Paragraph, Section, Steps
 
 _WIDTH = 100
 _PLAIN = (
@@ -39,7 +28,7 @@ def _parts(block: Block, level: int, indent: str) -> Iterator[str]:
     match block:
         case Section(title, blocks):
             title = title.upper() if level == 1 else title
-            rule = {0: "=", 2: "-"}.get(level, "") * min(cell_len(title), _WIDTH)
+            rule = {0: "=", 2: "-"}.get(level, "") * min(terminal_width(title), _WIDTH)
             yield f"{title}\n{rule}" if rule else indent + title
             for inner in blocks:
                 yield from _parts(inner, level + 1, indent + "  " * (level > 2))
@@ -50,10 +39,10 @@ def _parts(block: Block, level: int, indent: str) -> Iterator[str]:
         case Paragraph(text, role):
             yield _fill(text, indent + "=> " * (role == "verdict"))
         case Equations(lines):
-            width = max(cell_len(line.name) for line in lines)
+            width = max(terminal_width(line.name) for line in lines)
             yield "\n".join(_equation(line, indent or "  ", width) for line in lines)
-        case Grid():
-            yield "\n".join((indent or "  ") + line for line in _grid(block))
+        case Grid(header, rows, words):
+            yield aligned([header, *rows], words, indent or "  ")
         case Steps(items):
             yield "\n".join(_fill(text, f"{indent}  {'  ' * depth}- ") for depth, text in items)
         case Listing(text):
@@ -74,26 +63,14 @@ def _plain(latex: str) -> str:
 def _equation(equation: Equation, indent: str, width: int) -> str:
     """On one line if it fits. Otherwise a side that does not fit starts a line, and breaks between terms."""
     margin = " " * (len(indent) + width)
-    lines = [indent + _padded(equation.name, width, left=True)]
+    lines = [indent + padded(equation.name, width, left=True)]
     for i, side in enumerate(equation.sides):
         first, *rest = map(_plain, side)
         terms = [f"= {re.sub('^- ', '-', first)}", *rest]
-        if i and cell_len(" ".join([lines[-1], *terms])) > _WIDTH:
+        if i and terminal_width(" ".join([lines[-1], *terms])) > _WIDTH:
             lines.append(margin)
         for j, term in enumerate(terms):
-            if j and cell_len(f"{lines[-1]} {term}") > _WIDTH:
+            if j and terminal_width(f"{lines[-1]} {term}") > _WIDTH:
                 lines.append(f"{margin}  ")
             lines[-1] += f" {term}"
     return "\n".join(lines)
-
-
-def _grid(grid: Grid) -> Iterator[str]:
-    rows: list[Sequence[str]] = [grid.header, *grid.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(_padded(cell, widths[j], j in grid.words) for j, cell in enumerate(row)).rstrip()
-
-
-def _padded(text: str, width: int, left: bool) -> str:
-    space = " " * (width - cell_len(text))
-    return text + space if left else space + text
