@@ -1,10 +1,10 @@
 """A tree's picture as a file format, so that `save`, `fit -o` and `export` can draw it."""
 
-from dichotome import Allowed, OptionError, Serializer, Tree, hookimpl
+from dichotome import Allowed, Serializer, Tree, hookimpl
 
 _ALLOWED = {
-    "max_depth": Allowed(at_least=0, words=("auto",)),
-    "max_branches": Allowed(at_least=2),
+    "max_depth": Allowed(at_least=0, whole=True, words=("auto",)),
+    "max_branches": Allowed(at_least=2, whole=True),
     "direction": Allowed(words=("auto", "down", "right")),
     "dpi": Allowed(at_least=30),
 }
@@ -45,8 +45,6 @@ def _picture(
 ) -> bytes:
     from dichotome.plot import figure_bytes, plot_tree
 
-    if not isinstance(max_depth, str) and max_depth % 1:
-        raise OptionError(f"max_depth must be a whole number or 'auto', not {max_depth}.")
     depth = None if isinstance(max_depth, str) else int(max_depth)
     figure = plot_tree(tree, max_depth=depth, max_branches=max_branches, direction=direction)
     return figure_bytes(figure, format, dpi)

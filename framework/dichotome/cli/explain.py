@@ -3,7 +3,7 @@ from contextlib import suppress
 import click
 import numpy as np
 
-from dichotome.cli.options import growing, json_option, refuse_overwrite
+from dichotome.cli.options import check_plot, growing, json_option
 from dichotome.errors import DataError, OptionError, notify
 from dichotome.model.learner import Learner
 from dichotome.sample import Sample
@@ -56,11 +56,7 @@ def command(
     one_row = row is not None or bool(values)
     if node is not None and (one_row or not plot):
         raise OptionError("--node chooses the scores that --plot draws. Give --plot FILE, and no row.")
-    if plot:
-        from dichotome.plot import picture_format, save_figure
-
-        picture_format(plot)
-        refuse_overwrite(plot, data)
+    check_plot(plot, data)
 
     document: Explanation | RowExplanation
     if one_row:
@@ -70,6 +66,8 @@ def command(
     else:
         document = Explanation(sample, learner, depth=depth, digits=digits, full=full, positive=positive)
     if plot:
+        from dichotome.plot import save_figure
+
         figure = document.plot_scores(node or 0) if isinstance(document, Explanation) else document.plot()
         save_figure(figure, plot)
         click.echo(f"Saved the picture to {plot}.", err=True)

@@ -5,6 +5,7 @@ from dichotome.errors import plural
 from dichotome.model.learner import Learner
 from dichotome.model.storage import save, serializer_for
 from dichotome.sample import Sample
+from dichotome.tree.fold import fold
 
 _MOST_LINES = 200
 
@@ -19,9 +20,7 @@ def command(sample: Sample, learner: Learner, output: str | None, full: bool) ->
     tree = learner.fit(sample)
     if output:
         save(tree, output, serializer)
-    depth = tree.depth
-    if not full and len(tree.depths) > _MOST_LINES:
-        depth = max(int(sorted(tree.depths.tolist())[_MOST_LINES]) - 1, 1)
+    depth = tree.depth if full else max(fold(tree, most_nodes=_MOST_LINES).depth, 1)
     click.echo(tree.text(depth))
     if depth < tree.depth:
         hidden = plural(int((tree.depths > depth).sum()), "deeper node")

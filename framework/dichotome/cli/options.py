@@ -43,6 +43,15 @@ def refuse_overwrite(output: str | None, *inputs: str) -> None:
         raise FileError(f"{output} is also an input, and writing to it would destroy it. Choose another name.")
 
 
+def check_plot(plot: str | None, data: str) -> None:
+    """Refuse a picture that could not be saved, before the work that it would show."""
+    if plot:
+        from dichotome.plot import picture_format
+
+        picture_format(plot)
+        refuse_overwrite(plot, data)
+
+
 def _number(text: str) -> object:
     """'none' or a number. Anything else is passed on, for the option's own check to refuse."""
     if text.lower() == "none":

@@ -2,13 +2,12 @@
 
 import functools
 import json
-from collections.abc import Callable
 from typing import Any
 
 import attrs
 import click
 
-from dichotome.cli.options import Command, json_option, refuse_overwrite
+from dichotome.cli.options import Command, check_plot, json_option
 from dichotome.confusion import ConfusionMatrix
 from dichotome.contracts.metric import Metric
 from dichotome.errors import notify
@@ -47,14 +46,10 @@ def scoring(function: Command) -> Command:
 
     @functools.wraps(function)
     def resolved(metric: tuple[str, ...], plot: str | None, as_json: bool, **given: Any) -> Any:
-        if plot:
-            from dichotome.plot.figures import picture_format
-
-            picture_format(plot)
-            refuse_overwrite(plot, given["data"])
+        check_plot(plot, given["data"])
         return function(display=Display([find(Metric, name) for name in metric] or None, plot, as_json), **given)
 
-    command: Callable[..., Any] = resolved
+    command: Command = resolved
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

@@ -58,10 +58,9 @@ class Allowed:
 
 @attrs.frozen
 class Offer:
-    """A named function. Its arguments after the first `inputs` are parameters that users may set."""
+    """A named function. Its arguments after the first are parameters that users may set."""
 
     kind: ClassVar[str]
-    inputs: ClassVar[int] = 1
 
     name: str = attrs.field(validator=check_name)
     function: Callable[..., Any] = attrs.field(validator=_check_callable)
@@ -84,7 +83,7 @@ class Offer:
 
     @cached_property
     def _defaults(self) -> dict[str, Any]:
-        found = list(inspect.signature(self.function).parameters.values())[self.inputs :]
+        found = list(inspect.signature(self.function).parameters.values())[1:]
         return {p.name: p.default for p in found if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
     @property

@@ -18,9 +18,9 @@ from dichotome.experiment.study import Study
 from dichotome.files import read_file
 from dichotome.model.prepare import prepare
 from dichotome.model.reading import read_table
-from dichotome.model.validation import DEFAULT_FOLDS, deal
+from dichotome.model.validation import DEFAULT_FOLDS, deal, has_class, without_cells
 from dichotome.sample import Sample
-from dichotome.table import Label, Table, as_table
+from dichotome.table import Label, as_table
 
 _COLUMN_LISTS = ("nominal", "ignore", "keep")
 _TEXTS = checks.list_of("texts in quotes", checks.TEXT.accepts)
@@ -111,29 +111,23 @@ def _load(study: Study, name: str, keys: dict[str, Any]) -> Dataset:
     else:
         table = as_table(keys["data"])
     target = checks.TEXT.check("target", keys["target"]) if "target" in keys else None
-    sample = _without_cells(prepare(table, target, weights=keys.get("weights"), **lists))
+    sample = without_cells(prepare(table, target, weights=keys.get("weights"), **lists))
     if target is None:
         notify(f"The target is the last column, {sample.target!r}.")
-    has_class = ~table[str(sample.target)].missing
+    kept = has_class(table, sample)
 
     folds = keys.get("folds", study.folds)
     if checks.PATH.accepts(folds):
         folds = read_folds(located(str(folds).replace("{name}", name)))
     if np.iterable(folds):
-        dealt = given_folds(folds, has_class, study.repeats)
+        dealt = given_folds(folds, kept, study.repeats)
     elif folds is None and study.holdout:
         dealt = hold_out(sample, study.holdout, study.repeats, study.seed)
     else:
         count = checks.whole(2, 1_000_000).check("folds", DEFAULT_FOLDS if folds is None else folds)
         dealt = deal(sample, count, study.repeats, study.seed)
-    return Dataset(name, sample, choose_positive(sample.classes, keys.get("positive")), dealt, has_class, files)
+    return Dataset(name, sample, choose_positive(sample.classes, keys.get("positive")), dealt, kept, files)
 
 
 def _names(key: str, value: Any) -> Any:
     return _TEXTS.check(key, [value] if isinstance(value, str) else value)
-
-
-def _without_cells(sample: Sample) -> Sample:
-    """A file's cells would be sent to every worker and copied for every fold, and never read."""
-    columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]
-    return attrs.evolve(sample, table=Table(columns, len(sample)))

@@ -14,8 +14,8 @@ from dichotome.registry import registry
 from dichotome.sample import Sample
 
 _AFTER_THE_RUN = (
-    *(f"dichotome/{room}/" for room in ("cli", "markup", "plot", "testing", "working")),
-    *(f"dichotome/experiment/{room}/" for room in ("analysis", "report", "statistics")),
+    *(f"dichotome/{part}/" for part in ("cli", "markup", "plot", "testing", "working")),
+    *(f"dichotome/experiment/{part}/" for part in ("analysis", "report", "statistics")),
 )
 """Dichotome's own source that can have no effect on a run."""
 

@@ -74,9 +74,8 @@ class Plan:
         ]
 
     def __str__(self) -> str:
-        extra = sum(job.place.tie_seed is not None for job in self.jobs)
-        total = plural(len(self.jobs) - extra, "run") + (f", and {extra:,} more for tie noise" if extra else "")
-        return "\n".join([*self.dataset_lines(), f"Learners: {listing(self.entrants, 1000)}", f"In all, {total}."])
+        learners = f"Learners: {listing(self.entrants, 1000)}"
+        return "\n".join([*self.dataset_lines(), learners, f"In all, {runs_text(self.jobs)}."])
 
     def _rounds(self, dataset: Dataset) -> list[tuple[int, int, int | None]]:
         """Each repeat, fold and tie seed. Tie noise is measured on the first repeat alone."""
@@ -117,6 +116,12 @@ def make_plan(study: Study) -> Plan:
             with checks.within(f"Learner {name!r} on dataset {dataset.name!r}"):
                 entrant.check(dataset.sample)
     return Plan(study, datasets, entrants, metrics)
+
+
+def runs_text(jobs: Sequence[Job], state: str = "") -> str:
+    """'12 runs to do, and 24 more for tie noise', where `state` is ' to do'."""
+    extra = sum(job.place.tie_seed is not None for job in jobs)
+    return plural(len(jobs) - extra, "run") + state + (f", and {extra:,} more for tie noise" if extra else "")
 
 
 def _metrics(study: Study) -> list[Metric]:

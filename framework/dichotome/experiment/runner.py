@@ -4,9 +4,9 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from dichotome.errors import notify, plural
+from dichotome.errors import notify
 from dichotome.experiment import checks
-from dichotome.experiment.plan import Job, Plan, make_plan
+from dichotome.experiment.plan import Job, Plan, make_plan, runs_text
 from dichotome.experiment.report.files import check_folder, write_study
 from dichotome.experiment.results import Results
 from dichotome.experiment.store import Outcome, Place, Store, open_store
@@ -39,7 +39,7 @@ def run_study(
         outcomes = _reusable(plan, store)
         reused = sum(job.key in outcomes for job in plan.jobs if job.place.tie_seed is None)
         missing = [job for job in plan.jobs if job.key not in outcomes]
-        say(_announcement(reused, missing))
+        say(runs_text(missing, " to do") + (f"; reused {reused} runs." if reused else "."))
         todo = _distinct(missing)
         failures: dict[str, str] = {}
         noticed: set[str] = set()
@@ -80,12 +80,6 @@ def _distinct(jobs: list[Job]) -> list[Job]:
     """A run is done once, though two learners differ only in name or two repeats deal the same fold."""
     first: dict[str, Job] = {}
     return [job for job in jobs if first.setdefault(job.key, job) is job]
-
-
-def _announcement(reused: int, todo: list[Job]) -> str:
-    extra = sum(job.place.tie_seed is not None for job in todo)
-    line = f"{plural(len(todo) - extra, 'run')} to do" + (f", and {extra:,} more for tie noise" if extra else "")
-    return f"{line}; reused {reused} runs." if reused else f"{line}."
 
 
 def _work(

@@ -4,8 +4,13 @@ import math
 from collections.abc import Sequence
 from itertools import accumulate
 
-from dichotome.table import Feature, Label, label_text
+import numpy as np
+
+from dichotome.arrays import Floats, Ints
+from dichotome.confusion.display import class_name
+from dichotome.table import Feature, Label
 from dichotome.tree import Split, Subset, Threshold, branch_labels, printable
+from dichotome.tree.fold import heaviest
 
 
 def amount(weight: float, decimals: int = 2, grouping: str = ",") -> str:
@@ -28,7 +33,13 @@ def percent(share: float) -> str:
 
 
 def class_names(classes: Sequence[Label]) -> list[str]:
-    return [printable(label_text(label)) for label in classes]
+    return [class_name(label) for label in classes]
+
+
+def commonest(weights: Floats, most: float) -> Ints:
+    """The classes to name: those that have any weight or, if there are over `most`, the heaviest of them."""
+    present = np.flatnonzero(weights)
+    return present[heaviest(weights[present], most)]
 
 
 def shorten(text: str, most: int) -> str:

@@ -13,7 +13,7 @@ from dichotome.errors import DataError, OptionError, UnknownNameError, listing
 from dichotome.files import PathLike, read_file
 from dichotome.registry import find, installed, registry
 from dichotome.table import Column, Feature, Table, as_table, label_text
-from dichotome.table.column import UNSEEN
+from dichotome.table.column import MISSING, UNSEEN
 from dichotome.table.labels import all_of_type
 from dichotome.table.table import match_names
 from dichotome.tree import Tree
@@ -154,7 +154,7 @@ def _typed_table(data: Any, source: str, na: list[str]) -> Table:
             cells = pl.Series([*(column.categories or ()), None], dtype=pl.String).gather(values)
         if na:
             marked = cells.cast(pl.String).str.strip_suffix(".0").is_in(na).fill_null(False).to_numpy()
-            values = np.where(marked, -1 if column.nominal else np.nan, values)
+            values = np.where(marked, MISSING if column.nominal else np.nan, values)
         columns.append(attrs.evolve(column, values=values, cells=cells))
     return Table(columns, source=source)
 

@@ -15,11 +15,12 @@ from dichotome.contracts.preset import Preset
 from dichotome.errors import DataError, OptionError, plural
 from dichotome.model.counting import cross_count
 from dichotome.model.learner import Learner, configure
+from dichotome.model.options import check_whole
 from dichotome.model.prepare import Names, prepare
 from dichotome.model.report import Report, json_number, number_text
 from dichotome.sample import Sample
 from dichotome.table import Label, Table, as_table, label_array
-from dichotome.tree.text import printable
+from dichotome.tree import printable
 from dichotome.tree.tree import first_best
 
 DEFAULT_FOLDS = 10
@@ -123,10 +124,15 @@ def has_class(table: Table, sample: Sample) -> Array:
     return ~table[str(sample.target)].missing
 
 
+def without_cells(sample: Sample) -> Sample:
+    """A file's cells would be copied for every fold, and never read."""
+    columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]
+    return attrs.evolve(sample, table=Table(columns, len(sample)))
+
+
 def deal(sample: Sample, count: int | None, repeats: int, seed: int) -> Ints:
     """Each row's fold, [repeat, row], numbered from 0."""
-    if not isinstance(repeats, numbers.Integral) or not 1 <= repeats <= MAX_REPEATS:
-        raise OptionError(f"repeats must be a whole number from 1 to {MAX_REPEATS:,}, not {repeats!r}.")
+    check_whole("repeats", repeats, 1, MAX_REPEATS)
     if len(sample) < 2:
         raise DataError("Cross-validation needs at least 2 rows that have a class.")
     if count is None:
@@ -154,9 +160,7 @@ def validate(
 ) -> CrossValidation:
     """Fit and score on `folds[repeat, row]`, which are numbered from 0."""
     positive, size = choose_positive(sample.classes, positive), len(sample.classes)
-    # A file's cells would be copied for every fold, and never read.
-    columns = [attrs.evolve(column, cells=None) for column in sample.table.columns]
-    sample = attrs.evolve(sample, table=Table(columns, len(sample)))
+    sample = without_cells(sample)
     probabilities = np.zeros((len(sample), size))
     counts, baseline = np.zeros((2, size, size))
     accuracies = np.empty((len(folds), folds.max() + 1))

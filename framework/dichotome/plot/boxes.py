@@ -10,11 +10,11 @@ import numpy as np
 
 from dichotome.arrays import Floats
 from dichotome.errors import plural
-from dichotome.markup.words import amount, branch_names, class_names, percent, rows_text, shorten
+from dichotome.markup.words import amount, branch_names, class_names, commonest, percent, rows_text, shorten
 from dichotome.plot.palette import INK, MUTED, OTHER, PAPER, class_colours, colour_shares, tint
 from dichotome.plot.sheet import Sheet, text_width
 from dichotome.tree import Tree, printable
-from dichotome.tree.fold import Fold, children_of, heaviest, split_of, subtree_sizes
+from dichotome.tree.fold import Fold, children_of, split_of, subtree_sizes
 
 TITLE_SIZE, LABEL_SIZE, SMALL_SIZE = 10.0, 9.0, 8.0
 TITLE_LINE, LINE = 12.5, 11.0
@@ -119,11 +119,10 @@ def tree_boxes(tree: Tree, shown: Fold, path: Collection[int]) -> list[Box]:
 
 
 def _shares(counts: Floats, names: list[str], colours: list[str]) -> list[Share]:
-    present = np.flatnonzero(counts)
-    own = present[heaviest(counts[present], _MOST_CLASSES)]
+    own = commonest(counts, _MOST_CLASSES)
     parts = [(shorten(names[k], 24), colours[k], counts[k]) for k in own]
-    if len(own) < len(present):
-        parts.append((f"{len(present) - len(own):,} others", OTHER, np.delete(counts, own).sum()))
+    if others := np.count_nonzero(counts) - len(own):
+        parts.append((f"{others:,} others", OTHER, np.delete(counts, own).sum()))
     return [Share(name, colour, amount(count), count / counts.sum()) for name, colour, count in parts]
 
 

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Collection, Iterator
-from numbers import Integral
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -11,6 +10,7 @@ from matplotlib.path import Path
 
 from dichotome.errors import OptionError, listing, plural
 from dichotome.markup.words import shorten
+from dichotome.model.options import check_whole
 from dichotome.plot.boxes import LABEL_SIZE, LINE, SMALL_SIZE, Box, draw_box, tree_boxes
 from dichotome.plot.layout import Layout, arrange
 from dichotome.plot.palette import INK, MUTED, RULE
@@ -62,9 +62,8 @@ def plot_tree(
 
 
 def _fold(tree: Tree, max_depth: int | None, max_branches: int, path: Collection[int]) -> Fold:
-    for name, value, least in (("max_depth", max_depth or 0, 0), ("max_branches", max_branches, 2)):
-        if not isinstance(value, Integral) or value < least:
-            raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    check_whole("max_depth", max_depth or 0, 0)
+    check_whole("max_branches", max_branches, 2)
     depth, most = (_USUAL_DEPTH, _USUAL_NODES) if max_depth is None else (max_depth, _MOST_NODES)
     return fold(
         tree,

@@ -8,6 +8,7 @@ from dichotome.contracts.metric import Metric
 from dichotome.contracts.offer import Offer
 from dichotome.contracts.serializer import Serializer
 from dichotome.errors import OptionError
+from dichotome.model.options import check_whole
 from dichotome.registry import find
 from dichotome.testing.criteria import examine_criterion
 from dichotome.testing.metrics import examine_metric
@@ -24,14 +25,13 @@ def examine(record: Offer, *, claims: Iterable[str] = (), effort: int = EFFORT, 
     `claims` are properties to test as if the criterion declared them.
     """
     claims = [claims] if isinstance(claims, str) else list(claims)
-    for name, value, least in (("effort", effort, 1), ("seed", seed, 0)):
-        if not isinstance(value, int) or value < least:
-            raise OptionError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    check_whole("effort", effort, 1)
+    check_whole("seed", seed, 0)
     if not isinstance(record, Criterion | Metric | Serializer):
         raise OptionError(
             f"{record!r} is not a Criterion, Metric or Serializer. For a name, pass find(Criterion, name)."
         )
-    record = record.with_parameters()
+    record, effort, seed = record.with_parameters(), int(effort), int(seed)
     if isinstance(record, Criterion):
         return examine_criterion(record, claims, effort, seed)
     if claims:

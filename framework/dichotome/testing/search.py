@@ -14,7 +14,7 @@ from dichotome.arrays import Counts
 from dichotome.testing.report import CounterExample, Found, Result
 
 TOLERANCE = 1e-9
-"""Two scores are equal when they differ by no more than this times the greatest of 1 and their sizes."""
+"""Scores are equal if they differ by at most this times the smaller one's size, or times 1 if that is more."""
 
 _STARTS = 12
 _SHRINK_STEPS = 1500

@@ -8,8 +8,7 @@ import attrs
 from hypothesis import strategies as st
 
 from dichotome.table import Feature, LabelType
-from dichotome.tree import Multiway, Node, Split, Subset, Surrogate, Threshold, Tree
-from dichotome.tree.nodes import MissingRule
+from dichotome.tree import MissingRule, Multiway, Node, Split, Subset, Surrogate, Threshold, Tree
 
 AWKWARD_TEXTS = (
     *("it's", '9" pan', "a\\", "\\N", "two\nlines", "tab\t", " padded ", 'R&D <"x">', "é>b", "😀", "a, b"),

@@ -10,7 +10,7 @@ from dichotome.arrays import Counts, Floats
 from dichotome.errors import plural
 from dichotome.grow import Candidate, Settings
 from dichotome.impurity import entropy, impurity_drop
-from dichotome.markup.words import branch_names, shorten
+from dichotome.markup.words import branch_names, commonest, shorten
 from dichotome.table import Feature
 from dichotome.tree import Subset, Threshold, printable
 from dichotome.tree.fold import heaviest
@@ -102,11 +102,10 @@ class Sums:
 
     def _grid(self, lines: Sequence[Line]) -> Grid:
         counts = np.array([line.counts for line in lines])
-        present = np.flatnonzero(counts.any(axis=0))
-        own = present[heaviest(counts.sum(axis=0)[present], self.style.most(_MOST_CLASSES))]
+        own = commonest(counts.sum(axis=0), self.style.most(_MOST_CLASSES))
         header, columns = [self.style.short(self.classes[k], _LONGEST_CLASS) for k in own], counts[:, own]
-        if len(own) < len(present):
-            header.append(f"{len(present) - len(own):,} others")
+        if others := np.count_nonzero(counts.any(axis=0)) - len(own):
+            header.append(f"{others:,} others")
             columns = np.column_stack([columns, np.delete(counts, own, axis=1).sum(axis=1)])
         rows = [
             [

@@ -12,6 +12,7 @@ from dichotome.contracts.preset import Preset
 from dichotome.errors import OptionError
 from dichotome.grow import trace_searches
 from dichotome.model.learner import Learner, configure
+from dichotome.model.options import check_whole
 from dichotome.model.prepare import Names, prepare
 from dichotome.sample import Sample
 from dichotome.table import Label
@@ -22,7 +23,7 @@ from dichotome.working.blocks import Section
 from dichotome.working.document import Document
 from dichotome.working.growth import Growth, affordable, merit, ranked
 from dichotome.working.nodes import Narrator
-from dichotome.working.pruning import Pruning, compare
+from dichotome.working.pruning import Pruning, find_cuts
 from dichotome.working.record import working_record
 from dichotome.working.style import Style
 
@@ -48,8 +49,8 @@ class Explanation(Document):
         full: bool = False,
         positive: Label | None = None,
     ) -> None:
-        if depth is not None and not (isinstance(depth, Integral) and depth >= 0):
-            raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}.")
+        if depth is not None:
+            check_whole("depth", depth, 0)
         self._sample, self._learner, self._depth, self._style = sample, learner, depth, Style(digits, full)
         self._positive = choose_positive(sample.classes, positive)
         self._trace = learner.trace(sample, 0)
@@ -105,7 +106,7 @@ class Explanation(Document):
 
     @cached_property
     def _pruning(self) -> Pruning:
-        return compare(self._trace.grown, self.tree, self._learner.settings.collapse)
+        return find_cuts(self._trace.grown, self.tree, self._learner.settings.collapse)
 
     def _narrator(self, limits: tuple[int, int], typeset: bool) -> Narrator:
         shown = self._shown(limits, self._style.most(_MOST_BRANCHES))

@@ -211,11 +211,11 @@ class Narrator:
         return f"No column can divide these rows{least}."
 
     def _missing(self, node: int, winner: Candidate) -> Iterator[str]:
+        if not has_unknown(winner):
+            return
         flat = self.tree.flat
         tests = range(flat.first_test[node] + 1, flat.first_test[node] + flat.n_tests[node])
         surrogates = [self.sums.name(int(flat.feature[test])) for test in tests]
-        if not has_unknown(winner):
-            return
         rule = int(flat.on_missing[node])
         if rule == BLEND:
             fate = "are divided among the branches, in proportion to the known rows"

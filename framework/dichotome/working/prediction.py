@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dichotome.errors import DataError, OptionError, did_you_mean, listing, plural
-from dichotome.markup.words import branch_names, class_names
+from dichotome.markup.words import branch_names, class_names, commonest
 from dichotome.model.report import json_label
 from dichotome.table import Label, Table, as_column, as_table, label_text
 from dichotome.table.column import UNSEEN
 from dichotome.tree import LABEL_TOLERANCE, Tree, printable
-from dichotome.tree.fold import heaviest, split_of
+from dichotome.tree.fold import split_of
 from dichotome.working.blocks import Block, Equation, Equations, Paragraph, Section, Steps
 from dichotome.working.document import Document
 from dichotome.working.measures import added
@@ -147,8 +147,7 @@ class RowExplanation(Document):
     def _probabilities(self) -> Iterator[Equation]:
         tree, style = self.tree, self._style
         ends = [visit for visit in self._visits if visit.ends]
-        possible = np.flatnonzero(self.probabilities)
-        for k in possible[heaviest(self.probabilities[possible], style.most(_MOST_CLASSES))]:
+        for k in commonest(self.probabilities, style.most(_MOST_CLASSES)):
             terms = []
             for visit in ends if style.full else ends[:_MOST_TERMS]:
                 node = visit.node

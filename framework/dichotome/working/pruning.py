@@ -39,7 +39,7 @@ class Pruning:
         return {cut.donor: cut.node for cut in self.cuts.values() if cut.donor is not None}
 
 
-def compare(grown: Tree, final: Tree, collapsed: bool) -> Pruning:
+def find_cuts(grown: Tree, final: Tree, collapsed: bool) -> Pruning:
     """`collapsed` tells whether the grown tree was collapsed before any pruner saw it."""
     if len(grown.depths) == len(final.depths):
         return Pruning({node: node for node in range(len(grown.depths))}, {})

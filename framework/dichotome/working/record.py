@@ -1,6 +1,5 @@
 """The working as JSON values."""
 
-import math
 from typing import Any
 
 import attrs
@@ -8,7 +7,7 @@ import attrs
 from dichotome.grow import Candidate
 from dichotome.impurity import entropy
 from dichotome.markup.words import branch_names
-from dichotome.model.report import json_label
+from dichotome.model.report import json_label, json_number
 from dichotome.tree.fold import children_of, split_of
 from dichotome.working.candidates import branch_impurities
 from dichotome.working.measures import ENTROPY
@@ -40,7 +39,7 @@ def _node(narrator: Narrator, node: int) -> dict[str, Any]:
         "counts": counts.tolist(),
         "label": json_label(tree.classes[tree.node_labels[node]]),
         "entropy": float(entropy(counts)),
-        "impurity": _finite(dropped.function(counts)) if dropped and counts.any() else None,
+        "impurity": json_number(dropped.function(counts)) if dropped and counts.any() else None,
         "candidates": [_candidate(narrator, c) for c in search.candidates if c.outcome != "no_split"],
         "no_split": [tree.features[c.feature].name for c in search.candidates if c.outcome == "no_split"],
         "average_score": search.average,
@@ -55,24 +54,19 @@ def _candidate(narrator: Narrator, candidate: Candidate) -> dict[str, Any]:
     assert candidate.split is not None and candidate.table is not None
     features, table, dropped = narrator.tree.features, candidate.table, narrator.sums.dropped
     entropies, sizes = branch_impurities(table, ENTROPY), table.sum(axis=1)
-    threshold = getattr(candidate.split, "threshold", None)
     return {
         "feature": features[candidate.feature].name,
         "score": candidate.score,
         "outcome": candidate.outcome,
-        "threshold": None if threshold is None else _finite(threshold),
+        "threshold": json_number(getattr(candidate.split, "threshold", None)),
         "branches": branch_names(candidate.split, features, named=False, typeset=False),
         "counts": table.tolist(),
         "entropies": entropies.tolist(),
         "weighted_entropy": float(entropies @ sizes / sizes.sum()),
-        "impurities": list(map(_finite, branch_impurities(table, dropped))) if dropped else None,
+        "impurities": list(map(json_number, branch_impurities(table, dropped))) if dropped else None,
         "raw_score": candidate.raw_score,
         "known_share": candidate.known_share,
         "penalty": candidate.penalty,
         "split_information": candidate.split_information,
         "ratio": candidate.ratio,
     }
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None

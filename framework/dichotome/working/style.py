@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral
 
 import attrs
 import numpy as np
 
 from dichotome.arrays import Floats
-from dichotome.errors import OptionError
-from dichotome.markup.words import amount, distinct_decimals, rows_text, shorten
-from dichotome.tree.fold import heaviest
+from dichotome.markup.words import amount, commonest, distinct_decimals, rows_text, shorten
+from dichotome.model.options import check_whole
 
 _SUM_DECIMALS, _MOST_DECIMALS, _COUNT_DECIMALS = 6, 15, 4
 _MOST_CLASSES_NAMED = 8
 
 
 def _check_digits(style: object, field: object, digits: int | None) -> None:
-    if digits is not None and not (isinstance(digits, Integral) and 1 <= int(digits) <= _MOST_DECIMALS):
-        raise OptionError(f"digits must be a whole number from 1 to {_MOST_DECIMALS}, not {digits!r}.")
+    if digits is not None:
+        check_whole("digits", digits, 1, _MOST_DECIMALS)
 
 
 @attrs.frozen
@@ -59,14 +57,14 @@ class Style:
 
     def census(self, counts: Floats, names: Sequence[str]) -> str:
         """'14 rows (5 No, 9 Yes)', or '14 rows (5 of class 0, 9 of class 1)'."""
-        present = np.flatnonzero(counts)
-        if len(present) < 2:
+        present = np.count_nonzero(counts)
+        if present < 2:
             alone = f"{'all ' * bool(counts.sum() != 1)}{_of(names[int(counts.argmax())])}"
-            return f"{self.rows(counts.sum())} ({alone})" if len(present) else "no rows"
-        own = present[heaviest(counts[present], self.most(_MOST_CLASSES_NAMED))]
+            return f"{self.rows(counts.sum())} ({alone})" if present else "no rows"
+        own = commonest(counts, self.most(_MOST_CLASSES_NAMED))
         parts = [f"{self.count(counts[k])} {_of(names[k])}" for k in own]
-        if len(own) < len(present):
-            parts.append(f"{self.count(np.delete(counts, own).sum())} of {len(present) - len(own):,} other classes")
+        if len(own) < present:
+            parts.append(f"{self.count(np.delete(counts, own).sum())} of {present - len(own):,} other classes")
         return f"{self.rows(counts.sum())} ({', '.join(parts)})"
 
 

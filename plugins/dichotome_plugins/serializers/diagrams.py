@@ -22,8 +22,8 @@ def to_dot(tree: Tree, max_depth: int | None = None) -> str:
     lines = [
         "digraph tree {",
         '  graph [ordering=out, nodesep=0.6]; node [shape=box, fontname="sans-serif"];',
+        '  edge [fontname="sans-serif"];',
     ]
-    lines.append('  edge [fontname="sans-serif"];')
     for box in _boxes(tree, max_depth):
         lines.append(f"  n{box.number} [label={_dot_text(box.text)}{', style=rounded' if box.leaf else ''}];")
         lines += [f"  n{box.number} -> n{child} [label={_dot_text(text)}];" for child, text in box.branches]

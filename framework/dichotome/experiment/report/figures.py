@@ -15,7 +15,7 @@ from dichotome.experiment.report.names import file_names
 from dichotome.markup.words import shorten
 from dichotome.plot.figures import figure_bytes, house_style, new_figure
 from dichotome.plot.palette import INK, MUTED, PALETTE, RULE
-from dichotome.tree.text import printable
+from dichotome.tree import printable
 
 _MARKERS = "osD^vP"
 _LONGEST_NAME = 44

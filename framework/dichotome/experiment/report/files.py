@@ -13,7 +13,7 @@ import numpy as np
 
 from dichotome.errors import FileError, Notice, plural
 from dichotome.experiment.analysis.comparison import Comparison
-from dichotome.experiment.report.manifest import design_lines, environment, study_manifest
+from dichotome.experiment.report.manifest import base_manifest, design_lines, study_manifest
 from dichotome.experiment.report.names import file_names
 from dichotome.experiment.results import Results
 from dichotome.experiment.splits import folds_text
@@ -60,7 +60,7 @@ def write_study(folder: Path, results: Results, trees: Iterable[tuple[Place, str
 
 def write_report(comparisons: Sequence[Comparison], output: PathLike, title: str = "A comparison of learners") -> None:
     """Write the page, the tables and the figures of some comparisons to a folder."""
-    folder, manifest = Path(output), environment()
+    folder, manifest = Path(output), base_manifest()
     if (folder / STORE_NAME).exists():
         raise FileError(f"{folder} holds a study's own report, which this would replace. Choose another folder.")
     check_folder(folder)

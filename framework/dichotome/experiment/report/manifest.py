@@ -20,7 +20,7 @@ _PACKAGES = ("dichotome", "numpy", "numba", "scipy", "scikit-learn", "polars")
 _SETTINGS = ("title", "seed", "repeats", "holdout", "tie_seeds", "control", "alpha", "rope")
 
 
-def environment() -> dict[str, Any]:
+def base_manifest() -> dict[str, Any]:
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     return {
         "format_version": MANIFEST_VERSION,
@@ -36,7 +36,7 @@ def study_manifest(plan: Plan) -> dict[str, Any]:
         """Relative to the study, so that a published manifest gives away no home folder."""
         return Path(os.path.relpath(Path(path).resolve(), study.locate("").resolve())).as_posix()
 
-    return environment() | {
+    return base_manifest() | {
         **{name: getattr(study, name) for name in _SETTINGS},
         "metrics": [metric.spec for metric in plan.metrics],
         "datasets": {

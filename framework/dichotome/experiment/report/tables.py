@@ -40,7 +40,7 @@ def heading(c: Comparison) -> str:
 
 
 def main_grids(c: Comparison) -> list[Grid]:
-    grids = (scores_grid(c), _learners_grid(c), _friedman_grid(c), _pairs_grid(c, c.pairs))
+    grids = (_scores_grid(c), _learners_grid(c), _friedman_grid(c), _pairs_grid(c, c.pairs))
     return [grid for grid in grids if grid]
 
 
@@ -50,7 +50,7 @@ def detail_grids(c: Comparison) -> list[Grid]:
     return [grid for grid in grids if grid]
 
 
-def scores_grid(c: Comparison) -> Grid:
+def _scores_grid(c: Comparison) -> Grid:
     scores, rows = c.scores, []
     for dataset in scores.datasets:
         means = np.array([scores.mean(dataset, name) for name in scores.learners])
@@ -82,7 +82,7 @@ def _score_cell(c: Comparison, dataset: str, learner: str) -> str:
     return score_text(scores, float(folds.mean())) + spread
 
 
-def overall(c: Comparison) -> list[float]:
+def _overall(c: Comparison) -> list[float]:
     """Each learner's mean over the datasets; for sizes, the geometric mean."""
     means = c.scores.scaled(c.means).mean(axis=0)
     return list((np.exp(means) if c.scores.relative else means).tolist())
@@ -92,7 +92,7 @@ def _learners_grid(c: Comparison) -> Grid | None:
     noise = [c.tie_noise.mean(c.datasets, [name]) for name in c.learners]
     if not c.datasets or (len(c.datasets) == 1 and not c.tie_noise.between_seeds):
         return None
-    means = overall(c)
+    means = _overall(c)
     columns = {
         "Learner": list(c.learners),
         "Geometric mean" if c.scores.relative else "Mean": [score_text(c.scores, mean) for mean in means],
