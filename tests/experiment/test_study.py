@@ -25,6 +25,7 @@ def refusal(folder, **parts):
         ("folds = 1", "folds must be a whole number from 2"),
         ("folds = 2.5", "folds must be a whole number"),
         ("folds = true", "folds must be a whole number"),
+        ("folds = [[0, 1], [1]]", "different numbers of folds"),
         ("folds = 99", "Dataset 'a': Cannot make 99 folds from 24 rows"),
         ('folds = "absent.txt"', "Cannot read"),
         ("folds = 3\nholdout = 0.3", "Keep one"),

@@ -50,7 +50,10 @@ def read_folds(path: Path) -> list[list[int]]:
 
 def given_folds(rows: Any, has_class: Array, repeats: int) -> Ints:
     """Check folds given as [row] or [row, repeat], and drop the rows that have no class."""
-    table = np.array(rows, dtype=None if np.iterable(rows) else object, ndmin=1)
+    try:
+        table = np.array(rows, ndmin=1)
+    except ValueError as error:
+        raise DataError("The rows have different numbers of folds. Give each row one for each repeat.") from error
     if len(table) != len(has_class):
         raise DataError(
             f"Folds are given for {plural(len(table), 'row')}, but the data has {len(has_class):,}. "
