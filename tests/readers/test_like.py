@@ -64,3 +64,8 @@ def test_the_class_column_gets_the_labels_of_the_tree(read, classes, cells, labe
     tree = fit({"x": [1, 2], "y": classes})
     found = read("x,y\n" + "".join(f"1,{cell}\n" for cell in cells), like=tree)["y"]
     assert repr(found) == repr(labels)
+
+
+def test_a_column_that_the_tree_does_not_test_follows_the_decimal_mark_of_the_file(read):
+    tree = fit({"x": [1, 2], "y": ["a", "b"]})
+    assert read("x;weight\n0,5;1,250\n2,5;2\n", like=tree)["weight"] == [1.25, 2]

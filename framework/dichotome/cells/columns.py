@@ -159,7 +159,9 @@ class _Typist:
         """The column's numbers, once it is known whether 1.234 and 1,234 are about one or a thousand."""
         reading, j = survey.reading, survey.position
         numbers, mark = reading.numbers, reading.mark
-        if reading.with_comma is not None and j not in self.wishes.unused:
+        if j in self.wishes.unused:
+            return reading.with_comma if reading.with_comma is not None and self.marks == {","} else numbers
+        if reading.with_comma is not None:
             row = (numbers != reading.with_comma).arg_true()[0]
             cell, separator = survey.cells[row].strip(), self.body.grid.separator
             if len(self.marks) == 1:
@@ -174,7 +176,7 @@ class _Typist:
             numbers = reading.with_comma if mark == "," else numbers
             if mark not in cell or not (self.marks or separator == ","):
                 self._note(j, f"read {cell!r} as {numbers[row]:g}. To change that, pass --decimal.")
-        if mark == "," and j not in self.wishes.unused:
+        if mark == ",":
             self.with_commas.append(self.body.names[j])
         return numbers
 
