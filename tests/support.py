@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from dichotome.cli import main
 
 ROOT = Path(__file__).parent.parent
+WEATHER = ROOT / "examples/data/weather.csv"
 
 DATASETS = [
     *("play-tennis", "contact-lenses", "car", "tic-tac-toe", "nursery", "mushroom", "vote", "soybean"),

@@ -3,9 +3,8 @@ import stat
 
 import pytest
 
-from tests.support import ROOT, run, shared
+from tests.support import ROOT, WEATHER, run, shared
 
-WEATHER = ROOT / "examples/data/weather.csv"
 PENGUINS = ROOT / "examples/data/penguins.csv"
 
 

@@ -5,18 +5,7 @@ import sys
 import pytest
 
 from dichotome.cli.progress import progress
-from tests.support import ROOT, run
-
-WEATHER = ROOT / "examples/data/weather.csv"
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(text, name="data.csv"):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return write
+from tests.support import WEATHER, run
 
 
 @pytest.fixture

@@ -5,16 +5,6 @@ import pytest
 from dichotome import Notice, read_table
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="data.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
 @pytest.fixture(autouse=True)
 def notices():
     """A function that gives the text of the notices so far."""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from dichotome import DataError, FileError, OptionError, UnknownNameError, read_table
 from dichotome_plugins.readers.delimited import read_delimited
-from tests.support import DATASETS, ROOT, dataset, run, shared
+from tests.support import DATASETS, ROOT, WEATHER, dataset, run, shared
 
 CLEAN = "town,size,kind\nMálaga,1.5,big\nKöln,20,small\nSão Paulo,3.25,big\n"
 COLUMNS = {"town": ["Málaga", "Köln", "São Paulo"], "size": [1.5, 20, 3.25], "kind": ["big", "small", "big"]}
@@ -173,7 +173,7 @@ def test_the_bundled_penguins_have_their_known_gaps(read):
 
 
 def test_standard_input_gives_the_same_tree():
-    path = ROOT / "examples/data/weather.csv"
+    path = WEATHER
     piped = run("fit", "-", input=path.read_text().replace(",", ";").encode("utf-16"))
     assert "5 leaves" in piped.stdout
     assert piped.stdout == run("fit", path).stdout

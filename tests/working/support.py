@@ -5,7 +5,6 @@ import re
 
 from tests.support import ROOT
 
-WEATHER = ROOT / "examples" / "data" / "weather.csv"
 PENGUINS = ROOT / "examples" / "data" / "penguins.csv"
 
 COLUMN, CATEGORY, LABEL = "<script>alert(1)</script>", "$5_$_10", r"\end{document}"

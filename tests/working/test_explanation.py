@@ -7,8 +7,8 @@ from scipy.stats import entropy
 import dichotome
 from dichotome import Criterion, OptionError, PluginError, explain, read_table
 from tests.strategies import options, tables
-from tests.support import dataset, shared_json
-from tests.working.support import PENGUINS, WEATHER, prose, sums
+from tests.support import WEATHER, dataset, shared_json
+from tests.working.support import PENGUINS, prose, sums
 
 pytestmark = pytest.mark.filterwarnings("ignore::dichotome.Notice")
 

@@ -9,7 +9,8 @@ from dichotome.working.blocks import Equations
 from dichotome.working.scores import metric_blocks
 from dichotome.working.style import Style
 from tests.browser import browser, open_page  # noqa: F401
-from tests.working.support import AWKWARD, CATEGORY, COLUMN, LABEL, PENGUINS, WEATHER
+from tests.support import WEATHER
+from tests.working.support import AWKWARD, CATEGORY, COLUMN, LABEL, PENGUINS
 
 # ruff: noqa: F811
 pytestmark = pytest.mark.filterwarnings("ignore::dichotome.Notice")

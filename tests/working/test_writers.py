@@ -5,7 +5,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from dichotome import OptionError, explain, explain_row, read_table
-from tests.working.support import AWKWARD, CATEGORY, COLUMN, LABEL, PENGUINS, WEATHER, prose
+from tests.support import WEATHER
+from tests.working.support import AWKWARD, CATEGORY, COLUMN, LABEL, PENGUINS, prose
 
 pytestmark = pytest.mark.filterwarnings("ignore::dichotome.Notice")
 

@@ -7,7 +7,7 @@ from dichotome import export, fit, label_text, read_table
 from dichotome.testing.trees import rows, trees
 from tests.plugins.serializers.cases import VALID, chain, loaded, stump
 from tests.runtimes.programs import records
-from tests.support import ROOT
+from tests.support import WEATHER
 
 
 def rules(tree, format="rules"):
@@ -15,7 +15,7 @@ def rules(tree, format="rules"):
 
 
 def test_the_weather_tree_gives_the_five_textbook_rules():
-    tree = fit(read_table(ROOT / "examples" / "data" / "weather.csv"), ignore=["Day"])
+    tree = fit(read_table(WEATHER), ignore=["Day"])
     assert rules(tree, "rules:brief=true") == [
         f"IF Outlook = {conditions} THEN PlayTennis = {answer}"
         for conditions, answer in [
