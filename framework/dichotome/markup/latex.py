@@ -1,7 +1,8 @@
-"""Text in LaTeX."""
+"""Text and tables in LaTeX."""
 
 import re
 import unicodedata
+from collections.abc import Container, Sequence
 
 LATEX_PREAMBLE = r"""\usepackage{iftex}
 \ifPDFTeX
@@ -40,3 +41,11 @@ def escape_latex(text: str) -> str:
     """The text on one line, for LaTeX's text mode."""
     line = "".join(mark if mark.isprintable() else " " for mark in unicodedata.normalize("NFC", text))
     return re.sub(r"([-,'])(?=\1)", r"\1{}", line.translate(_ESCAPES))  # '--' would become a dash
+
+
+def latex_table(rows: Sequence[Sequence[str]], left: Container[int]) -> str:
+    """A booktabs tabular of escaped cells, the header first. The columns in `left` are flush left."""
+    columns = "".join("l" if j in left else "r" for j in range(len(rows[0])))
+    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    lines = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+    return "\n".join([rf"\begin{{tabular}}{{{columns}}}", *lines, r"\end{tabular}"])

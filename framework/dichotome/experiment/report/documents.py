@@ -7,7 +7,7 @@ from dichotome.experiment.analysis.comparison import Comparison
 from dichotome.experiment.analysis.verdict import verdict
 from dichotome.experiment.report.figures import Plate
 from dichotome.experiment.report.tables import Grid, Strong, detail_grids, heading, main_grids
-from dichotome.markup import LATEX_PREAMBLE, environment, escape_latex, escape_markdown
+from dichotome.markup import LATEX_PREAMBLE, environment, escape_latex, escape_markdown, latex_table, markdown_table
 
 _ROWS_ON_A_PAGE, _NUMBERS_ON_A_PAGE = 45, 8
 _LEARNERS_ON_A_SCREEN = 5
@@ -28,17 +28,15 @@ def markdown(title: str, comparisons: Sequence[Comparison], plates: Sequence[Pla
         for plate in (plate for plate in plates if plate.comparison is comparison):
             blocks += [f"![{escape_markdown(plate.title)}]({plate.name}.svg)", escape_markdown(plate.caption)]
         for grid in main_grids(comparison):
-            blocks += [escape_markdown(grid.caption), _markdown_table(grid)]
+            blocks += [escape_markdown(grid.caption), _markdown_grid(grid)]
     return "\n\n".join(blocks) + "\n"
 
 
-def _markdown_table(grid: Grid) -> str:
+def _markdown_grid(grid: Grid) -> str:
     def cell(text: str) -> str:
         return f"**{escape_markdown(text)}**" if isinstance(text, Strong) else escape_markdown(text)
 
-    rule = ["---" if j < grid.names else "---:" for j in range(len(grid.header))]
-    rows = [map(cell, grid.header), rule, *(map(cell, row) for row in grid.rows)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown_table([list(map(cell, row)) for row in (grid.header, *grid.rows)], range(grid.names))
 
 
 def latex(comparisons: Sequence[Comparison]) -> str:
@@ -52,20 +50,19 @@ def latex(comparisons: Sequence[Comparison]) -> str:
         grids = main_grids(comparison)
         pieces = [piece for grid in grids for piece in grid.pieces(_ROWS_ON_A_PAGE, _NUMBERS_ON_A_PAGE)]
         # LaTeX can hold back only so many floats.
-        blocks += [_latex_table(piece) + "\n\\clearpage" * (k % 8 == 7) for k, piece in enumerate(pieces)]
+        blocks += [_latex_float(piece) + "\n\\clearpage" * (k % 8 == 7) for k, piece in enumerate(pieces)]
         pages.append("\n\n".join(blocks))
     return _LATEX_START + "\n\\clearpage\n".join(pages) + "\n\\end{document}\n"
 
 
-def _latex_table(grid: Grid) -> str:
+def _latex_float(grid: Grid) -> str:
     def cell(text: str, number: bool) -> str:
         content = escape_latex(text).replace("±", r"$\pm$")
         content = f"$-${content[1:]}" if number and content.startswith("-") else content
         return rf"\textbf{{{content}}}" if isinstance(text, Strong) else content
 
-    def line(cells: Sequence[str], names: int) -> str:
-        return " & ".join(cell(text, j >= names) for j, text in enumerate(cells)) + r" \\"
-
+    header = [cell(text, False) for text in grid.header]
+    rows = ([cell(text, j >= grid.names) for j, text in enumerate(row)] for row in grid.rows)
     return "\n".join(
         [
             r"\begin{table}[!htbp]",
@@ -73,13 +70,7 @@ def _latex_table(grid: Grid) -> str:
             rf"\caption{{{cell(grid.caption, False)}}}",
             r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{'l' * grid.names:r<{len(grid.header)}}}}",
-            r"\toprule",
-            line(grid.header, len(grid.header)),
-            r"\midrule",
-            *(line(row, grid.names) for row in grid.rows),
-            r"\bottomrule",
-            r"\end{tabular}}",
+            latex_table([header, *rows], range(grid.names)) + "}",
             r"\end{table}",
         ]
     )

@@ -1,8 +1,8 @@
 """A document as LaTeX."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from dichotome.markup import LATEX_PREAMBLE, escape_latex
+from dichotome.markup import LATEX_PREAMBLE, escape_latex, latex_table
 from dichotome.working.blocks import Block, Equations, Grid, Listing, Paragraph, Section, Steps, in_reading_order
 
 _ROWS_ON_A_PAGE = 40
@@ -44,11 +44,9 @@ def _parts(block: Block, level: int) -> Iterator[str]:
                 rf"\formula{{{escape_latex(line.name)}}}{{= {' = '.join(map(' '.join, line.sides))}}}" for line in lines
             )
         case Grid(header, rows, words):
-            columns = "".join("l" if j in words else "r" for j in range(len(header)))
             for start in range(0, len(rows), _ROWS_ON_A_PAGE):
-                body = map(_row, rows[start : start + _ROWS_ON_A_PAGE])
-                table = [r"\toprule", _row(header), r"\midrule", *body, r"\bottomrule"]
-                yield "\n".join([rf"\fitted{{\begin{{tabular}}{{{columns}}}", *table, r"\end{tabular}}"])
+                page = [list(map(escape_latex, row)) for row in (header, *rows[start : start + _ROWS_ON_A_PAGE])]
+                yield rf"\fitted{{{latex_table(page, words)}}}"
         case Steps(items):
             yield "\n".join(
                 rf"{{\leftskip={2 + 1.5 * depth}em\noindent\llap{{$\bullet$ }}{escape_latex(text)}\par}}"
@@ -58,7 +56,3 @@ def _parts(block: Block, level: int) -> Iterator[str]:
             # Not verbatim, which a name in the data could end.
             typed = (escape_latex(line).replace(" ", "\\ ") + r"\par" for line in text.splitlines())
             yield "\n".join([r"{\ttfamily\small\parskip=0pt\lineskiplimit=-2pt", *typed, "}"])
-
-
-def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(escape_latex, cells)) + r" \\"

@@ -1,9 +1,9 @@
 """A document as Markdown, with tables and formulas as GitHub and Jupyter read them."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from dichotome.markup import escape_markdown
+from dichotome.markup import escape_markdown, markdown_table
 from dichotome.working.blocks import Block, Equations, Grid, Listing, Paragraph, Section, Steps, in_reading_order
 
 
@@ -22,13 +22,8 @@ def _parts(block: Block, level: int) -> Iterator[str]:
             for line in lines:
                 yield f"{escape_markdown(line.name)} $= {' = '.join(map(' '.join, line.sides))}$"
         case Grid(header, rows, words):
-            rule = "|" + "".join(" :-- |" if j in words else " --: |" for j in range(len(header)))
-            yield "\n".join([_row(header), rule, *map(_row, rows)])
+            yield markdown_table([list(map(escape_markdown, row)) for row in (header, *rows)], words)
         case Steps(items):
             yield "\n".join(f"{'  ' * depth}- {escape_markdown(text)}" for depth, text in items)
         case Listing(text):
             yield textwrap.indent(text, "    ")  # unlike a fence, indentation cannot be closed from inside
-
-
-def _row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(map(escape_markdown, cells))} |"
