@@ -29,6 +29,7 @@ SAME = {
     "title": "Towns\n\n" + CLEAN,
     "padded title": "Towns,,\n,,\n" + CLEAN,
     "details above": "Exported,2024\n# by us, on a whim, at noon\n" + CLEAN,
+    "labels above": "Author:,Me,\nDate:,today,\n\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("small\n", "small\n\n,,\n  \n") + ",,\n\n",
     "empty columns": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
@@ -78,6 +79,10 @@ def test_guesses_are_reported(read, notices, form, notice):
         ("x\n1,5\n2\n", {}, {"x": [1.5, 2]}),
         ('c\n""\nu\n\n', {}, {"c": [None, "u"]}),
         (",x\n0,a\n1,b\n", {}, {"unnamed_1": [0, 1], "x": ["a", "b"]}),
+        (",c,y\nr1,red,a\nr2,blue,b\n", {}, {"unnamed_1": ["r1", "r2"], "c": ["red", "blue"], "y": ["a", "b"]}),
+        ("Author:,Me\nDate:,today\n\nc,y\nu,a\n", {}, {"c": ["u"], "y": ["a"]}),
+        ("c,y\n\nv,b\n\nu,a\n\nu,a\n", {}, {"c": ["v", "u", "u"], "y": ["b", "a", "a"]}),
+        ("a b\n1 kg\n", {"separator": ",", "nominal": "a b"}, {"a b": ["1 kg"]}),
         ("0,1,y\n5,6,a\n", {}, {"0": [5], "1": [6], "y": ["a"]}),
         ("x,y\n,a\n", {}, {"x": [None], "y": ["a"]}),
         ('c,y\n"red, dark",a\n9" pan,b\n', {}, {"c": ["red, dark", '9" pan'], "y": ["a", "b"]}),
@@ -101,6 +106,9 @@ def test_layouts(read, content, options, columns):
         ("a,b,a \n1,2,3\n", "line 1: columns 1 and 3 are both called 'a'"),
         ('a,b\n1,"x\n2,y\n', "line 2 has a cell that opens with a quote"),
         ("5.1,3.5,setosa\n4.9,3.0,setosa\n", "line 1 looks like data.*--header 0"),
+        ("Survey, May 2024\nc,y\nu,a\nv,b\nu,a\n", "line 1 could be the header, or a title.*--header 2"),
+        ("Author,Me\nDate,today\n\nc,y\nu,a\nv,b\nu,a\n", "line 1 could be the header.*--header 4"),
+        ("a b y\n1 u p\n2 v q\n", "single column 'a b y'.*--separator space"),
         ('""\nx\n', "line 1 names no column"),
         (bytes(range(256)), "not plain text"),
         ("a," * 50_000 + "b\n1\n", "limits are .* 50,000 columns"),
@@ -130,6 +138,24 @@ def test_a_bad_file_gets_one_line_that_says_where(read, content, message):
 def test_a_bad_option_is_named(read, options, error, message):
     with pytest.raises(error, match=message):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        ("col\nred\n\nblue\n", "skipped line 3"),
+        ("a:y\n1:p\n", "--separator"),
+        ("Survey,May\nc,y\nu,a\nv,b\nu,a\n", "line 2 is unlike the rest. If it is the header, pass --header 2"),
+    ],
+)
+def test_a_doubtful_layout_is_reported(read, notices, content, notice):
+    read(content)
+    assert notice in notices()
+
+
+def test_an_open_file_is_refused():
+    with pytest.raises(DataError, match="takes a file's path, not a StringIO"):
+        read_table(io.StringIO(CLEAN))
 
 
 def test_a_file_that_is_absent_or_too_large_is_refused(tmp_path):

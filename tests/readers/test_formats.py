@@ -151,6 +151,13 @@ def test_parquet_keeps_the_types_that_it_declares(tmp_path, read):
     assert repr(found) == repr(columns | {"n": [1, None], "list": ["[1]", None]})
 
 
+@pytest.mark.parametrize("index", [[0, 1], [7, 3], pd.MultiIndex.from_tuples([(1, 2), (3, 4)], names=["id", None])])
+def test_parquet_leaves_out_the_index_of_pandas(tmp_path, read, index):
+    columns = {"x": [1, 2], "y": ["a", "b"]}
+    pd.DataFrame(columns, index=index).to_parquet(tmp_path / "data.parquet", index=True)
+    assert read(tmp_path / "data.parquet") == columns
+
+
 def test_a_plugin_may_hand_over_cells_or_columns(write, read):
     source = """
 import json

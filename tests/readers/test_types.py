@@ -29,7 +29,8 @@ def table(*cells, separator="\t"):
         (["1.234", "2.500"], [1.234, 2.5], "read '1.234' as 1.234"),
         (["39.1 mm", "42 mm", "NA"], [39.1, 42, None], "numbers in 'mm'"),
         (["$1,200.50", "$3"], [1200.5, 3], "numbers in '$'"),
-        (["7%", "57.1%"], [0.07, 0.571], "numbers in '%'"),
+        (["$6", "-$5", "$-7"], [6, -5, -7], "numbers in '$'"),
+        (["7%", "57.1%"], [7, 57.1], "numbers in '%'"),
         (["36 months", "60 months"] * 2, ["36 months", "60 months"] * 2, ""),
         (["1.5 kg", "200 g"], ["1.5 kg", "200 g"], "not all in one unit"),
         (["0", "none", "none"], ["0", "none", "none"], "text such as 'none'"),
@@ -61,8 +62,7 @@ def test_cells(read, notices, cells, values, notice):
         (["1,234"], {"decimal": "comma"}, [1.234]),
         (["1,234"], {"decimal": "point"}, [1234]),
         (["007", "7", "NA"], {"nominal": "x"}, ["007", "7", None]),
-        (["1.1", "1.10"], {"nominal": "X"}, ["1.1", "1.10"]),
-        (["12.0", "12"], {"nominal": "x"}, [12, 12]),
+        (["1.1", "1.10"], {"nominal": "X", "keep_case": True}, ["1.1", "1.10"]),
         (["1,234", "2,345"], {"nominal": "x"}, ["1,234", "2,345"]),
         (["12.5", "ca. 13"], {"nominal": "x"}, ["12.5", "ca. 13"]),
         (["12.5", "ca. 13"], {"ignore": "x"}, ["12.5", "ca. 13"]),
@@ -81,6 +81,10 @@ def test_options_settle_the_matter(read, notices, cells, options, values):
         (["1.5", "<0.5", "2.5", "<0.5"], "line 3, column 'x': '<0.5'"),
         (["1.5", "-", "-", "-", "2.5"], "pass --na - if it means missing"),
         (["85", "64", "70", ">90"], "line 5, column 'x': '>90'"),
+        (["10.5kg", "4.5KG", "17.5kg"], "line 3, column 'x': '4.5KG' is not a number in 'kg'"),
+        (["200 g", "1.5 kg", "2.5 kg"], "line 2, column 'x': '200 g' is not a number in 'kg'"),
+        (["$6", "$7", "5.5"], "line 4, column 'x': '5.5' is not a number in"),
+        (["$6", "$7", "free"], "line 4, column 'x': 'free' is not a number in"),
         (["1.5", "10²", "2"], "'10²' is not a number"),
         (["1,5", "2.5", "3,5"], "line 3, column 'x': '2.5' lacks the decimal mark"),
         (["12", "1,234"], "line 3, column 'x': '1,234' could be 1234 or 1.234"),
@@ -91,6 +95,21 @@ def test_options_settle_the_matter(read, notices, cells, options, values):
 def test_a_doubtful_number_is_refused(read, cells, message):
     with pytest.raises(DataError, match=message):
         read(table(*cells, separator=";"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "categories", "notice"),
+    [
+        (["0.50", "1.50", "2.00"], ("0.50", "1.50", "2.00"), ""),
+        (["+1", "1e+03"], ("+1", "1e+03"), ""),
+        (["2", "2.00", "2.00"], ("2.00",), "read '2' as '2.00'"),
+        (["1.5", "1.50", "1.50"], ("1.50",), "read '1.5' as '1.50'"),
+        (["007", "7.0", "7"], ("007", "7"), "read '7.0' as '7'"),
+    ],
+)
+def test_a_number_as_a_category_is_spelt_as_in_the_file(write, notices, cells, categories, notice):
+    assert read_table(write(table(*cells)), nominal="x")["x"].categories == categories
+    assert notice in notices() if notice else not notices()
 
 
 def test_numbers_with_the_other_decimal_mark_do_not_silently_become_categories(read, notices):

@@ -1,5 +1,7 @@
 """Tables from what Python users hold."""
 
+from enum import Enum
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -28,6 +30,11 @@ def test_values_come_back_in_the_type_they_were_given(make):
 def test_an_ordered_column_keeps_its_order(values):
     column = as_column(values, "c")
     assert (column.ordered, column.categories, list(column.values)) == (True, ("low", "high"), [1, 0])
+
+
+def test_enum_members_and_bytes_are_spelt_as_their_values():
+    assert as_column(list(Enum("Size", {"A": "small"}, type=str)), "c").categories == ("small",)
+    assert as_column(np.array([b"a", "é".encode()]), "c").categories == ("a", "é")
 
 
 def test_integers_too_large_for_a_float_stay_apart():

@@ -16,7 +16,7 @@ from dichotome.cells.numbers import Reading, look_numeric, read_amounts, read_nu
 from dichotome.errors import DataError, listing, notify, plural
 from dichotome.table import Column
 from dichotome.table.labels import EXACT_INTEGERS, text_type
-from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, PADDING
+from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, PADDING, tidy
 
 
 @attrs.frozen(kw_only=True)
@@ -97,12 +97,16 @@ class _Typist:
         rest = known.filter(reading.numbers.is_null()).drop_nulls().str.strip_chars(PADDING)
         if rest.is_empty():
             return _Survey(position, cells, reading, rest, frozenset())
-        absent = rest.is_in(self.wishes.na | ALWAYS_MISSING | MISSING_NUMBER)
+        gaps = self.wishes.na | ALWAYS_MISSING | MISSING_NUMBER
+        absent = rest.is_in(gaps)
         words, found = rest.filter(~absent), frozenset(rest.filter(absent).unique()) - self.missing
-        if len(words) and not reading.numbers.count() and position not in self.wishes.nominal:
+        plain = reading.numbers.count()
+        if len(words) > plain and position not in self.wishes.nominal:
             amounts = read_amounts(known, words, mark)
-            if amounts and (position in self.wishes.numeric or not are_labels(amounts.numbers)):
-                reading, words = amounts, words.clear()
+            mostly = amounts and amounts.numbers.count() > (len(words) + plain) / 2
+            if amounts and mostly and (position in self.wishes.numeric or not are_labels(amounts.numbers)):
+                rest = known.filter(amounts.numbers.is_null()).drop_nulls().str.strip_chars(PADDING)
+                reading, words = amounts, rest.filter(~rest.is_in(gaps))
         return _Survey(position, cells, reading, words, found)
 
     def _column(self, survey: _Survey) -> Column:
@@ -110,9 +114,11 @@ class _Typist:
         only_markers = survey.markers and not survey.reading.numbers.count()
         if j in self.wishes.nominal and survey.reading.with_comma is not None and len(self.marks) != 1:
             return self._text(survey)  # as a category, 1,234 needs no decimal mark
+        if j in self.wishes.nominal and self.wishes.keep_case and j not in self.wishes.together:
+            return self._text(survey)
         if survey.numeric and (j in self.wishes.numeric or not only_markers):
             column = self._numeric(survey)
-            return column.as_nominal() if j in self.wishes.nominal else column
+            return self._categories(j, column) if j in self.wishes.nominal else column
         guessed = j not in self.wishes.nominal and j not in self.wishes.unused
         if guessed:
             self._question_words(survey)
@@ -123,6 +129,15 @@ class _Typist:
             self._note(j, "dates are read as categories. To split on time, add the year as a number.")
         elif look_numeric(sample):
             self._note(j, "its numbers are not all in one unit and notation, so they are read as categories.")
+        return column
+
+    def _categories(self, position: int, numbers: Column) -> Column:
+        column = numbers.as_nominal()
+        texts = column.categories or ()
+        spelt = {tidy(cell): cell for cell in column.cells.filter(~column.missing).unique()}
+        if position not in self.wishes.together and (merged := min(spelt.keys() - set(texts), default="")):
+            best = texts[column.values[column.cells.index_of(spelt[merged])]]
+            self._note(position, f"read {merged!r} as {best!r}. To keep such numbers apart, pass --keep-case.")
         return column
 
     def _text(self, survey: _Survey) -> Column:
@@ -138,8 +153,6 @@ class _Typist:
     def _numeric(self, survey: _Survey) -> Column:
         j, unit = survey.position, survey.reading.unit
         values = self._settled(survey).to_numpy()
-        if unit == "%":
-            values = np.array([float(f"{x / 100:.15g}") for x in values.tolist()])  # as a workbook holds it
         sizes = np.abs(values[~np.isnan(values)])
         whole = bool(sizes.size and (sizes == np.floor(sizes)).all() and np.isfinite(sizes).all())
         if whole and sizes.max() >= EXACT_INTEGERS:
@@ -153,7 +166,8 @@ class _Typist:
         elif whole and j not in self.wishes.nominal and j not in self.wishes.numeric:
             for code in survey.cells.filter(survey.cells.str.contains(r"^\s*0\d")).head(1):
                 self._note(j, f"{code!r} may be a code. To split on it as one, pass {self._nominal_option(j)}.")
-        return Column(self.body.names[j], values, label_type="integer" if whole else "float", cells=survey.cells)
+        name = self.body.names[j]
+        return Column(name, values, label_type="integer" if whole else "float", cells=survey.cells, unit=unit)
 
     def _settled(self, survey: _Survey) -> pl.Series:
         """The column's numbers, once it is known whether 1.234 and 1,234 are about one or a thousand."""
@@ -195,13 +209,14 @@ class _Typist:
             option = f" or {self._nominal_option(j)} for categories"
         row = (survey.cells.str.strip_chars(PADDING) == words[0]).arg_true()[0]
         cell = words[0][:40]
-        if re.fullmatch(r"-?\d*[.,]\d+", cell):
+        unit = f" in {survey.reading.unit!r}" if survey.reading.unit else ""
+        if not unit and re.fullmatch(r"-?\d*[.,]\d+", cell):
             raise DataError(
                 f"{self._place(j, row)}: {cell!r} lacks the decimal mark that the column is read with. "
                 "Use one mark throughout, and name it with --decimal if need be."
             )
         raise DataError(
-            f"{self._place(j, row)}: {cell!r} is not a number, {problem}. "
+            f"{self._place(j, row)}: {cell!r} is not a number{unit}, {problem}. "
             f"Correct the cell, or pass --na {shlex.quote(cell)} if it means missing{option}."
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
@@ -13,7 +14,7 @@ from dichotome.contracts.reader import Grid
 from dichotome.errors import DataError, listing, notify, plural
 from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, PADDING, tidy
 
-_HEAD_ROWS = 200
+_HEAD_ROWS, _TITLE_ROWS = 200, 12
 _NUMBER = re.compile(r"[+-]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|mean|average):?", re.IGNORECASE)
 
@@ -38,8 +39,8 @@ class Body:
         return _place(self.source, self.grid, self.rows[row])
 
 
-def find_table(grid: Grid, source: str, header: int | None) -> Body:
-    """`header` is the line that holds the names, 0 if none does, or None to find it."""
+def find_table(grid: Grid, source: str, header: int | None, known: Sequence[str] = ()) -> Body:
+    """`header` is the line of names, 0 if there is none, or None to find it. `known` texts are never remarks."""
     filled = _filled(grid)
     rows = np.flatnonzero(filled.any(axis=1))
     if not rows.size:
@@ -51,10 +52,10 @@ def find_table(grid: Grid, source: str, header: int | None) -> Body:
         names = _texts(grid, top)
         rows = rows[rows > top]
         rows = _without(rows, _repeats(grid, top)[rows], grid, source, "the header again")
-    rows = _without(rows, _footer(grid, rows, filled), grid, source, "a note or total below the data")
+    rows = _without(rows, _footer(grid, rows, filled, known), grid, source, "a note or total below the data")
     if not rows.size:
         raise DataError(f"{source} has a header but no rows. Add at least one row of data.")
-    gaps = np.flatnonzero(~filled.any(axis=1) & (grid.widths > 1))
+    gaps = np.flatnonzero(~filled.any(axis=1) & ((grid.widths > 1) | (grid.frame.width == 1)))
     _without(gaps, (gaps > top) & (gaps < rows[-1]), grid, source, "every cell is empty")
 
     used = np.flatnonzero(filled[rows].any(axis=0))
@@ -103,7 +104,10 @@ def _find_header(grid: Grid, rows: Ints, source: str) -> int:
     head = [[tidy(cell or "") for cell in row] for row in grid.frame[rows[:_HEAD_ROWS]].rows()]
     sizes = [sum(map(bool, row)) for row in head]
     full = sorted(sizes)[-2:][0]  # the second fullest, as the fullest may be a ragged row
-    found = next((i for i, size in enumerate(sizes) if size >= full and head[i][0][:2] != "# "), 0)
+    left = min(_indent(row) for row in head)
+    # R and pandas give no name to the columns of row names, which come first.
+    spans = [size + (_indent(row) - left) * (size >= full / 2) for row, size in zip(head, sizes, strict=True)]
+    found = next((i for i, span in enumerate(spans) if span >= full and not _is_remark(head[i])), 0)
     if _share_of_data(head[found], head[found + 1 :]) > 0:
         # The header may leave a column without a name. A title has only its one cell.
         above = [i for i in range(found) if sizes[i] >= full / 2 and any(head[i][1:])]
@@ -114,12 +118,41 @@ def _find_header(grid: Grid, rows: Ints, source: str) -> int:
             f"{_place(source, grid, rows[found])} looks like data, not like column names. Add a header, "
             f"or pass --header 0 to number the columns (or --header {line} if these are the names)."
         )
+    if full > 1:
+        _question_header(grid, rows[found:], head[found:], source)
     if found:
         notify(
             f"{source}: took {grid.unit} {line} as the header and skipped the text above it. "
             "To choose another, pass --header N."
         )
     return int(rows[found])
+
+
+def _indent(row: list[str]) -> int:
+    return next((j for j, cell in enumerate(row) if cell), 0)
+
+
+def _is_remark(row: list[str]) -> bool:
+    """A comment, or a label and its value, such as 'Author:' and 'Ann'."""
+    cells = [cell for cell in row if cell]
+    return row[0].startswith("# ") or (len(cells) == 2 and cells[0].endswith(":") and not cells[1].endswith(":"))
+
+
+def _question_header(grid: Grid, rows: Ints, head: list[list[str]], source: str) -> None:
+    """A title may be as wide as the table. Speak up if a row between the first and the data could be the header."""
+    shares = (row in head[i + 1 :] or _share_of_data(row, head[i + 1 :]) for i, row in enumerate(head[:_TITLE_ROWS]))
+    data, share = next(((i, share) for i, share in enumerate(shares) if i and share), (0, 0))
+    spaced = [any((cell or "").startswith(" ") for cell in grid.frame.row(int(row))) for row in rows[:2]]
+    for i in (i for i in range(1, data) if sum(map(bool, head[i])) >= sum(map(bool, head[data]))):
+        first, other = grid.lines[rows[[0, i]]]
+        set_off = rows[i] - rows[i - 1] > rows[i + 1] - rows[i]
+        if set_off or (i == 1 and spaced == [True, False]):  # prose has a space after its commas
+            raise DataError(
+                f"{_place(source, grid, rows[0])} could be the header, or a title above it. "
+                f"Pass --header {first} if it names the columns, or --header {other} if {head[i][-1][:40]!r} is a name."
+            )
+        if data == 2 and share > 0.5:
+            notify(f"{_place(source, grid, rows[i])} is unlike the rest. If it is the header, pass --header {other}.")
 
 
 def _share_of_data(row: list[str], below: list[list[str]]) -> float:
@@ -146,20 +179,33 @@ def _repeats(grid: Grid, top: int) -> Array:
     return same
 
 
-def _footer(grid: Grid, rows: Ints, filled: Array) -> Array:
+def _footer(grid: Grid, rows: Ints, filled: Array, known: Sequence[str]) -> Array:
     """Which rows are lone remarks set off from the data, or totals."""
     end = len(rows)
     for last in range(len(rows) - 1, max(len(rows) - 20, 0), -1):
-        texts = [text for text in _texts(grid, rows[last]) if text] or [""]
+        row = rows[last]
+        texts = [text for text in _texts(grid, row) if text] or [""]
         if len(texts) > 1:
-            if not (_SUMMARY.fullmatch(texts[0]) and _sums_up(grid, rows[: last + 1])):
+            if not (_SUMMARY.fullmatch(texts[0]) and texts[0] not in known and _sums_up(grid, rows[: last + 1])):
                 break
             end = last
-        elif texts[0].startswith(("```", "# ")) or (
-            rows[last] > rows[last - 1] + 1 and filled[rows[0]].sum() > 2 and filled[rows[last], 0]
-        ):
+            continue
+        column = grid.frame.to_series(int(filled[row].argmax()))
+        if _is_value(texts[0], column.gather(rows[filled[rows].sum(axis=1) > 1]), known):
+            break
+        set_off = row > rows[last - 1] + 1 and filled[rows[0]].sum() > 2 and filled[row, 0]
+        if set_off or texts[0].startswith(("```", "# ")):
             end = last
     return np.arange(len(rows)) >= end
+
+
+def _is_value(text: str, column: pl.Series, known: Sequence[str]) -> bool:
+    """Whether a lone cell is a number, a missing value, or but for its digits like a value that is known."""
+    if _NUMBER.fullmatch(text) or text in ALWAYS_MISSING | MISSING_NUMBER:
+        return True
+    texts = pl.concat([pl.Series([text, *known]), column.unique()]).str.strip_chars(PADDING)
+    shapes = texts.str.to_lowercase().str.replace_all(_NUMBER.pattern, "0")
+    return shapes[0] in shapes[1:]
 
 
 def _sums_up(grid: Grid, rows: Ints) -> bool:

@@ -1,6 +1,7 @@
 """Numbers as people write them: with either decimal mark, groups of thousands, or a unit."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import attrs
@@ -74,14 +75,13 @@ def look_numeric(texts: Sequence[str]) -> bool:
     return unlike and all(re.fullmatch(_AMOUNT, _UNIT.sub("", text)) for text in texts)
 
 
-def read_amounts(cells: pl.Series, known: pl.Series, mark: str | None) -> Reading | None:
-    """The numbers of a column in which every `known` cell has one same unit, as in '39.1 mm' or '$5'."""
-    found = _UNIT.search(known[0].strip(PADDING))
-    if not found:
+def read_amounts(cells: pl.Series, words: pl.Series, mark: str | None) -> Reading | None:
+    """The numbers that have the commonest unit among `words`, as in '39.1 mm' or '-$5'."""
+    units = Counter(found.group().strip() for word in words.head(100) if (found := _UNIT.search(word)))
+    if not units:
         return None
-    unit = found.group().strip()
-    pattern = rf"^\s*{re.escape(unit)}\s*" if found.start() == 0 else rf"\s*{re.escape(unit)}\s*$"
-    reading = read_numbers(cells.str.replace(pattern, ""), mark)
-    if reading.numbers.count() < len(known) or not known.str.contains(pattern).all():
-        return None
-    return attrs.evolve(reading, unit=unit)
+    unit = units.most_common(1)[0][0]
+    pattern = rf"^([+−-]?){re.escape(unit)}\s*|\s*{re.escape(unit)}$"
+    cells = cells.str.strip_chars(PADDING)
+    bare = cells.str.replace(pattern, "${1}").set(~cells.str.contains(pattern).fill_null(False), None)
+    return attrs.evolve(read_numbers(bare, mark), unit=unit)

@@ -1,5 +1,6 @@
 """Reading data files, through reader plugins."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,10 +10,10 @@ import attrs
 import numpy as np
 
 from dichotome.contracts.reader import Grid, Reader
-from dichotome.errors import DataError, OptionError, UnknownNameError, listing
+from dichotome.errors import DataError, OptionError, UnknownNameError, listing, notify
 from dichotome.files import PathLike, read_file
 from dichotome.registry import find, installed, registry
-from dichotome.table import Column, Feature, Table, as_table, label_text
+from dichotome.table import Column, Feature, Table, as_table, label_text, parse_label
 from dichotome.table.column import MISSING, UNSEEN
 from dichotome.table.labels import all_of_type
 from dichotome.table.table import match_names
@@ -55,13 +56,18 @@ def read_table(
     """
     from dichotome.cells import Wishes, find_table, typed_columns
 
+    if not isinstance(path, str | os.PathLike):
+        raise DataError(f"read_table takes a file's path, not a {type(path).__name__}. Save the data to a file first.")
     if decimal is not None and decimal not in DECIMAL_MARKS:
         raise OptionError(f"The decimal mark cannot be {decimal!r}. Choose 'point' or 'comma'.")
     source = "Standard input" if str(path) == "-" else Path(path).name
     content = _cells(path, source, reader, parameters)
     declared, paired = _listed(nominal), _listed(together)
     if isinstance(content, Grid):
-        body = find_table(content, source, header)
+        known = [text for feature in like.features for text in feature.categories or ()] if like else []
+        body = find_table(content, source, header, known)
+        if len(body.names) == 1 and content.separator and not (like or parameters.get("separator")):
+            _question_separator([body.names[0], *body.cells(0).drop_nulls().head(100)], source)
         wishes = Wishes(
             **_roles(body.names, declared, _listed(ignore), paired, like),
             na=frozenset(_listed(na)),
@@ -72,6 +78,8 @@ def read_table(
         table = Table(typed_columns(body, wishes), source=source)
     else:
         table = _typed_table(content, source, _listed(na))
+    if like:
+        _check_units(table, like)
     changed = {c.name: attrs.evolve(c.as_nominal(), declared=True) for c in table.select(declared)}
     changed |= {column.name: column.as_nominal() for column in table.select(paired) if not column.nominal}
     if like and (position := _tree_columns(like, table.names).get(like.target or "")) is not None:
@@ -110,6 +118,23 @@ def _reader_for(path: PathLike, choice: str | Reader | None) -> Reader:
     except UnknownNameError as error:
         names = listing(reader.name for reader in installed(Reader))
         raise UnknownNameError(f"No reader knows the ending of {path}. Name one with --reader: {names}.") from error
+
+
+def _question_separator(lines: list[str], source: str) -> None:
+    """A file of one column leaves nothing to learn from, so its separator was probably not recognized."""
+    if all(len(line.split()) > 1 for line in lines):
+        raise DataError(
+            f"{source} reads as the single column {lines[0][:60]!r}. If spaces separate its cells, "
+            "pass --separator space. If it is one column, pass --separator ,"
+        )
+    notify(f"{source} reads as a single column. If it has more, name what separates them with --separator.")
+
+
+def _check_units(table: Table, tree: Tree) -> None:
+    units, found = tree.metadata.get("units"), _tree_columns(tree, table.names)
+    for name in (tree.features[j].name for j in tree.used_features):
+        if name in found:
+            table.columns[found[name]].check_unit(units.get(name, "") if isinstance(units, dict) else "")
 
 
 def _tree_columns(tree: Tree, names: Sequence[str]) -> dict[str, int]:
@@ -167,6 +192,7 @@ def _as_classes(column: Column, tree: Tree) -> Column:
     strange, positions = np.unique(column.values[codes == UNSEEN], return_inverse=True)
     codes = codes.copy()
     codes[codes == UNSEEN] = len(classes) + positions
-    texts = [*classes, *((column.categories or ())[code] for code in strange)]
+    others = (parse_label((column.categories or ())[code], column.label_type) for code in strange)
+    texts = [*classes, *map(label_text, others)]
     label_type = tree.class_type if all_of_type(texts, tree.class_type) else "string"
     return Column.from_codes(column.name, codes, texts, label_type=label_type, cells=column.cells)

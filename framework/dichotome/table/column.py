@@ -8,8 +8,8 @@ import numpy as np
 
 from dichotome.arrays import Array, Floats
 from dichotome.errors import DataError
-from dichotome.table.labels import Label, LabelType, label_text, parse_label, text_type
-from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, cell_key, number_category, tidy
+from dichotome.table.labels import Label, LabelType, label_text, parse_label
+from dichotome.table.spelling import ALWAYS_MISSING, MISSING_NUMBER, cell_key, is_padded, moment_key, tidy
 
 MISSING = -1
 """The code of a missing category."""
@@ -44,6 +44,8 @@ class Column:
     """The user made this column nominal, so it is never taken for an identifier or a measurement."""
     cells: Any = None
     """For a column from a file: its cells as the file spells them, in a polars Series."""
+    unit: str = ""
+    """What stood beside each number in the file, such as 'kg'."""
 
     @classmethod
     def from_codes(cls, name: str, codes: Array, texts: Iterable[str], **details: Any) -> Self:
@@ -80,25 +82,45 @@ class Column:
     def take(self, rows: Array) -> "Column":
         """The rows at these positions."""
         cells = None if self.cells is None else self.cells[rows]
-        return Column(
-            self.name, self.values[rows], self.categories, self.label_type, self.ordered, self.declared, cells
-        )
+        return attrs.evolve(self, values=self.values[rows], cells=cells)
 
     def as_nominal(self) -> "Column":
         """Each distinct value as a category. Numbers from a file keep their spelling, such as '007'."""
         if self.nominal:
             return self
+        if self._spelt:
+            return self._as_spelt()
         known = np.flatnonzero(~self.missing)
         codes = np.full(len(self), MISSING)
-        if self._spelt:
-            codes[known], cells = factorize(self.cells[known])
-            numbers = np.empty(len(cells))
-            numbers[codes[known]] = self.values[known]
-            texts = list(map(number_category, cells, numbers.tolist()))
-            return Column.from_codes(self.name, codes, texts, label_type=text_type(texts), cells=self.cells)
         numbers, codes[known] = np.unique(self.values[known], return_inverse=True)
         texts = [label_text(int(x) if self.label_type == "integer" else x) for x in numbers.tolist()]
         return Column.from_codes(self.name, codes, texts, label_type=self.label_type, cells=self.cells)
+
+    def _as_spelt(self) -> "Column":
+        """Equal numbers, such as '2' and '2.00', as one category in the commonest of their spellings."""
+        known = np.flatnonzero(~self.missing)
+        codes = np.full(len(self), MISSING)
+        codes[known], cells = factorize(self.cells[known])
+        numbers = np.empty(len(cells))
+        numbers[codes[known]] = self.values[known]
+        texts, counts = list(map(tidy, cells)), np.bincount(codes[known]).tolist()
+        keys = [text if is_padded(text) else number for text, number in zip(texts, numbers.tolist(), strict=True)]
+        best: dict[float | str, str] = {}
+        for k in sorted(range(len(texts)), key=lambda k: (-counts[k], len(texts[k]), texts[k])):
+            best.setdefault(keys[k], texts[k])
+        plain = all(_number_or_text(text.replace(",", ".")) == key for key, text in best.items())
+        label_type = self.label_type if plain else "string"
+        return Column.from_codes(self.name, codes, (best[key] for key in keys), label_type=label_type, cells=self.cells)
+
+    def check_unit(self, unit: str) -> None:
+        """Refuse a file's numbers unless they are written in the unit that a tree was grown on."""
+        if self.unit != unit and self._spelt and not self.nominal and not self.missing.all():
+            cell = tidy(self.cells[int(self.missing.argmin())])
+            wanted = f"numbers in {unit!r}" if unit else "numbers without a unit"
+            raise DataError(
+                f"Column {self.name!r} holds {cell!r}, but the tree was grown on {wanted}. "
+                f"Convert the column to {wanted}{', with the unit in each cell' if unit else ''}."
+            )
 
     def encode(self, feature: Feature) -> Array:
         """The values as the feature wants them: numbers, or codes with MISSING and UNSEEN."""
@@ -134,13 +156,13 @@ class Column:
         """What two spellings must share to be one category, where there is no exact match."""
         if self._spelt:
             return cell_key
-        if self.label_type in ("integer", "float"):
-            return _number_or_text
-        return str.casefold if self.label_type == "boolean" else str
+        return moment_key if self.label_type == "string" else _value_key
 
     def _numbers(self) -> Floats:
         if self.categories is None:
             return self.values
+        if self.label_type == "boolean":
+            return np.array([*(text == "true" for text in self.categories), np.nan])[self.values]
         numbers = [_number_or_text(text) for text in self.categories]
         for code, number in enumerate(numbers):
             if isinstance(number, str) and (rows := np.flatnonzero(self.values == code)).size:
@@ -156,6 +178,11 @@ def _number_or_text(text: str) -> float | str:
         return float(text)
     except ValueError:
         return text
+
+
+def _value_key(text: str) -> Hashable:
+    """Like `cell_key`, for a number or a boolean that has no spelling: 7 finds '007'."""
+    return _number_or_text(text) if is_padded(text) else cell_key(text)
 
 
 def factorize(series: Any) -> tuple[Array, list[str]]:

@@ -1,6 +1,7 @@
 """Categories and classes are kept as text, with a note of the type to give back."""
 
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +17,10 @@ EXACT_INTEGERS = 2**53
 
 def label_text(value: object) -> str:
     """The one spelling of a value: 2 and 2.0 are both '2', and True is 'true'."""
+    if isinstance(value, Enum) and isinstance(value, str | int | float):
+        value = value.value
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, float | np.floating):
@@ -25,12 +30,17 @@ def label_text(value: object) -> str:
 
 
 def parse_label(text: str, label_type: LabelType) -> Label:
-    """The inverse of `label_text`. Raises ValueError for text that is not of the type."""
+    """The inverse of `label_text`, which also takes '2.0' for 2. Raises ValueError for text not of the type."""
     if label_type == "boolean":
         return bool(("false", "true").index(text))
-    if label_type == "integer":
+    if label_type == "string":
+        return text
+    if label_type == "integer" and text.removeprefix("-").isdecimal():
         return int(text)
-    return float(text) if label_type == "float" else text
+    number = float(text.replace(",", "."))
+    if label_type == "integer" and not number.is_integer():
+        raise ValueError(f"{text!r} is not a whole number")
+    return int(number) if label_type == "integer" else number
 
 
 def all_of_type(texts: Iterable[str], label_type: LabelType) -> bool:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Hashable
-
-from dichotome.table.labels import label_text
+from contextlib import suppress
+from datetime import datetime
 
 PADDING = " \t\r\n\0\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 """What is stripped from both ends of a cell."""
@@ -15,8 +15,10 @@ MISSING_NUMBER = frozenset({"NA", "na", "N/A", "n/a", "N/a", "NaN", "nan", "NAN"
 
 _SHORT_WORDS = frozenset({"no", "ok", "on", "up", "in", "ja", "si", "sí", "да"})
 _CODE = re.compile(r".*(\d[^\W\d]|[^\W\d]\d).*|((.)\3+)+")  # B12x, or a genotype such as AaBb
-_PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]\d+)?")
-_FORMATTED_NUMBER = re.compile(r"\+\d|[+-]?\d+\.0*|[+-]?[\d.]+[eE][+-]\d+|[+−-]?[\d.]*[\s,'’][\d\s.,'’]+|−[\d.]+")
+_PLAIN_NUMBER = re.compile(r"[+-]?(?=\.?\d)(0|[1-9]\d{0,14})?(\.\d*)?([eE][+-]\d+)?")
+_GROUP_MARK = re.compile(r"(?<=\d)([\s'’](?=\d{3}\b)|,(?=\d{3}[.,])|\.(?=\d{3},))")
+_DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(?!\d{3}$)\d+)")  # 1,234 could be a thousand
+_TRUTHS = {"false": 0.0, "true": 1.0}
 
 
 def tidy(text: str) -> str:
@@ -36,15 +38,25 @@ def word_key(text: str) -> str:
     return folded if is_word else tidy(text)
 
 
+def is_padded(text: str) -> bool:
+    """Whether a number has leading zeros, which make it a code: '007' is not 7."""
+    return bool(re.match(r"[+-]?0\d", text))
+
+
+def moment_key(text: str) -> Hashable:
+    """The time that an ISO date names, so that '2020-01-01' is '2020-01-01 00:00:00'. Other text is its own key."""
+    if re.match(r"\d{4}-\d\d-\d\d($|[ T]\d\d:)", text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+    return text
+
+
 def cell_key(text: str) -> Hashable:
-    """What a cell must share with a tree's category: the word, or the number. '007' is not 7."""
-    if _PLAIN_NUMBER.fullmatch(text := tidy(text)) and re.match(r"[+-]?\.?\d", text):
-        return float(text)
-    return word_key(text)
-
-
-def number_category(cell: str, number: float) -> str:
-    """The category for a cell that was read as a number: '007' stays, but '12.0' is 12 and '1,5' is 1.5."""
-    cell = tidy(cell)
-    regrouped = re.fullmatch(r"-?\d+\.\d{3}(\.\d{3})*", cell) and float(cell.replace(".", "")) == number
-    return label_text(number) if regrouped or _FORMATTED_NUMBER.fullmatch(cell) else cell
+    """What a cell must share with a tree's category: the number (true is 1), the time or the word."""
+    number = _GROUP_MARK.sub("", tidy(text)).replace("−", "-")
+    if _DECIMAL_COMMA.fullmatch(number):
+        number = number.replace(",", ".")
+    if _PLAIN_NUMBER.fullmatch(number):
+        return float(number)
+    word = word_key(text)
+    return _TRUTHS[word] if word in _TRUTHS else moment_key(word)
