@@ -24,7 +24,7 @@ def shared(name):
     """A file of the reference data, which lies beside the checkout. The test skips where it is absent."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
-        pytest.skip("the reference data (../shared) is absent")
+        pytest.skip("the reference data is absent (see docs/benchmarks.md)")
     return path
 
 

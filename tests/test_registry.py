@@ -6,9 +6,8 @@ import pytest
 import dichotome
 from dichotome import Criterion, Notice, PluginError, UnknownNameError
 from dichotome.registry import registry
-from tests.support import ROOT, run
+from tests.support import WEATHER, run
 
-WEATHER = ROOT / "examples/data/weather.csv"
 GOOD = """
 from dichotome import Criterion, hookimpl
 

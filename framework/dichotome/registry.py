@@ -6,7 +6,7 @@ import re
 import sys
 import traceback
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -89,12 +89,16 @@ class Registry:
     def find(self, kind: type[Record], choice: object) -> Record:
         """The record for a name, a 'name:q=0.5', a bare function or a record, with its parameters checked."""
         record: Any = choice
-        settings: dict[str, str] = {}
+        settings: dict[str, Any] = {}
         if isinstance(choice, str):
             name, settings = parse_spec(choice)
             record = self._named(kind, name)
+        elif (
+            isinstance(choice, partial) and not choice.args and issubclass(kind, Offer)
+        ):  # its keywords are parameters, and then it compiles
+            record, settings = _bare(kind, choice.func), choice.keywords
         elif callable(choice) and not isinstance(choice, Offer) and issubclass(kind, Offer):
-            record = kind(re.sub(r"\W", "", getattr(choice, "__name__", "")) or "function", choice)
+            record = _bare(kind, choice)
         elif not isinstance(choice, kind):
             raise OptionError(f"{choice!r} is not a {kind.kind}. Give a name, or a {kind.__name__} record.")
         if isinstance(record, Offer):
@@ -176,6 +180,10 @@ class Registry:
         return clashes
 
 
+def _bare(kind: Any, function: object) -> Any:
+    return kind(re.sub(r"\W", "", getattr(function, "__name__", "")) or "function", function)
+
+
 def _clash(one: Offer | Preset, other: Offer | Preset) -> str:
     return (
         f"Plugins {one.plugin} and {other.plugin} both offer a {one.kind} called {one.name!r}. "
@@ -198,7 +206,8 @@ def _cause(error: BaseException) -> str:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
     frames = frames or [f for f in traceback.extract_tb(error.__traceback__) if f.name in HOOKS]
     place = f" ({Path(frames[0].filename).name}, line {frames[0].lineno})" if frames else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())}{place}."
+    advice = " Install that module, or put its folder on PYTHONPATH." if isinstance(error, ModuleNotFoundError) else ""
+    return f"{type(error).__name__}: {' '.join(str(error).split())}{place}.{advice}"
 
 
 @cache

@@ -175,6 +175,12 @@ def test_class_weights():
     assert dichotome.fit(table, class_weight={"b": 5}).predict(table)[0] == "b"
 
 
+def test_light_rows_get_leaves_unless_a_limit_is_set():
+    table = {"x": [1, 2, 3], "y": list("aba")}
+    assert dichotome.fit(table, class_weight="balanced").predict(table).tolist() == table["y"]
+    assert dichotome.fit(table, class_weight="balanced", min_leaf=1).n_leaves == 1
+
+
 def test_a_criterion_is_refused_outside_its_shape():
     table = {"c": list("uvw"), "y": list("abc")}
     with pytest.raises(OptionError, match=r"column 'c' would have 3.*--splits binary"):

@@ -103,7 +103,7 @@ def test_a_nodes_counts_are_its_childrens_plus_the_rows_that_stop_there(table, s
     stopped = np.zeros_like(tree.flat.counts)
     if settings["missing"] == "stop":
         np.add.at(stopped, (tree.apply(table), [tree.classes.index(label) for label in table["y"]]), 1)
-    assert tree.nodes[0].counts == tuple(table["y"].count(label) for label in tree.classes)
+    assert tree.nodes[0].counts == pytest.approx([table["y"].count(label) for label in tree.classes], abs=1e-9)
     for node, own in zip(tree.nodes, stopped, strict=True):
         if node.children:
             assert node.counts == pytest.approx(own + tree.flat.counts[list(node.children)].sum(axis=0))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import warnings
 from fractions import Fraction
+from functools import partial
 
 import numba
 import numpy as np
@@ -16,7 +17,7 @@ import dichotome
 from dichotome import CriterionError, Notice
 from dichotome.grow import compile_criterion
 from dichotome.grow.scorer import Scorer
-from tests.support import ROOT
+from tests.support import WEATHER
 
 TABLE = {"x": [1, 2, 3, 4, 5, 6], "c": list("uvuvww"), "y": list("aababb")}
 
@@ -46,7 +47,16 @@ def that_scribbles(counts):
     return result
 
 
-@pytest.mark.parametrize("function", [with_numpy, with_qualified_names, that_scribbles, numba.njit(with_numpy)])
+@pytest.mark.parametrize(
+    "function",
+    [
+        with_numpy,
+        with_qualified_names,
+        that_scribbles,
+        numba.njit(with_numpy),
+        partial(with_qualified_names, power=2.0),
+    ],
+)
 def test_gini_written_in_other_ways_gives_ginis_tree(function, either_way):
     with warnings.catch_warnings(action="error"):
         assert dichotome.fit(TABLE, criterion=function) == dichotome.fit(TABLE, criterion="gini")
@@ -61,6 +71,25 @@ def test_what_cannot_be_compiled_gives_the_right_tree_and_one_notice():
     assert trees == [dichotome.fit(TABLE, criterion="gini")] * 2
     assert len(notices) == 1
     assert all(word in str(notices[0].message) for word in ("exact_gini", "slow", "Fraction"))
+
+
+def test_a_criterion_that_compiles_to_other_scores_is_run_uncompiled():
+    def per_branch(counts):
+        return with_numpy(counts) * len(counts) ** -1
+
+    with dichotome.compiling(False):
+        expected = dichotome.fit(TABLE, criterion=per_branch)
+    with dichotome.compiling(True), pytest.warns(Notice, match="other scores"):
+        assert dichotome.fit(TABLE, criterion=per_branch) == expected
+
+
+def test_a_callable_object_works_and_is_told_why_it_is_slow():
+    class Gini:
+        def __call__(self, counts):
+            return with_numpy(counts)
+
+    with dichotome.compiling(True), pytest.warns(Notice, match="Only a plain function"):
+        assert dichotome.fit(TABLE, criterion=Gini()) == dichotome.fit(TABLE, criterion="gini")
 
 
 def returns_nan(counts):
@@ -99,7 +128,7 @@ def test_a_failure_is_reported_with_its_table(function, what, either_way):
 
 def test_a_parameter_is_passed_at_run_time():
     half, third = (dichotome.find(dichotome.Criterion, f"tsallis:q={q}") for q in (0.5, 3))
-    assert Scorer(half).address() == Scorer(third).address()
+    assert Scorer(half).address(2) == Scorer(third).address(2)
     outlook = np.array([[2, 3], [4, 0], [3, 2]])
     assert [compile_criterion(c)(outlook) for c in (half, third)] == pytest.approx([0.217293, 0.087245], abs=1e-6)
 
@@ -123,8 +152,7 @@ import sys, dichotome.cli
 dichotome.cli.main(sys.argv[1:], standalone_mode=False)
 print("numba" in sys.modules)
 """
-    weather = ROOT / "examples/data/weather.csv"
-    run = subprocess.run([sys.executable, "-c", script, "fit", weather], capture_output=True, text=True, check=True)
+    run = subprocess.run([sys.executable, "-c", script, "fit", WEATHER], capture_output=True, text=True, check=True)
     assert run.stdout.endswith("False\n")
 
 

@@ -1,5 +1,8 @@
 import warnings
 
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import dichotome
@@ -57,6 +60,17 @@ def test_rows_without_a_class_are_counted():
         assert len(dichotome.prepare({"x": [1, 2, 3], "y": ["a", None, None]})) == 1
 
 
+def test_a_frames_column_of_lists_is_no_obstacle():
+    for frame in (pd.DataFrame, pl.DataFrame):
+        table = frame({"tags": [["u"], ["v", "w"]], "x": [0, 1], "y": list("ab")})
+        assert dichotome.fit(table, ignore="tags").predict(table).tolist() == ["a", "b"]
+
+
+def test_arrow_columns_keep_their_numbers_and_nulls():
+    table = dichotome.as_table(pa.table({"x": [1, None], "c": [None, "u"]}))
+    assert [column.to_list() for column in table.columns] == [[1, None], [None, "u"]]
+
+
 def test_weights_can_be_a_column():
     tree = dichotome.fit({"x": [0, 0], "y": list("ab"), "n": [3, 4]}, weights="n")
     assert (tree.target, tree.nodes[0].counts) == ("y", (3, 4))
@@ -67,6 +81,7 @@ def test_weights_can_be_a_column():
     [
         ({"target": "Y2"}, "no column called 'Y2'"),
         ({"target": "y", "ignore": "y"}, "among the ignored"),
+        ({"target": ["a", "b"]}, "TreeClassifier"),
         ({"weights": [1]}, "1 weight for 2 rows"),
         ({"weights": [1, -1]}, "weight of row 2"),
         ({"weights": [0, 0]}, "weight of zero"),

@@ -1,5 +1,6 @@
 """The command line. Each command is the `command` of the module of its name, imported when it is used."""
 
+import io
 import logging
 import os
 import sys
@@ -28,6 +29,8 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # redirected output is a file, and our files are UTF-8
         with warnings.catch_warnings():
             warnings.simplefilter("always", Notice)
             shown: set[str] = set()

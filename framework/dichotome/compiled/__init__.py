@@ -4,7 +4,7 @@ Importing this package does not import numba.
 """
 
 from dichotome.compiled.kernel import Kernel
-from dichotome.compiled.markers import call, inline, lean, scratch
+from dichotome.compiled.markers import call, inline, lean, scratch, uncompiled_only
 from dichotome.compiled.policy import compiling
 
-__all__ = ["Kernel", "call", "compiling", "inline", "lean", "scratch"]
+__all__ = ["Kernel", "call", "compiling", "inline", "lean", "scratch", "uncompiled_only"]

@@ -1,9 +1,8 @@
 """Compiled copies of plain functions. The originals are left alone, and go on working without numba."""
 
-import logging
+import builtins
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -17,9 +16,6 @@ def jit(function: Any) -> Any:
     """A numba dispatcher, cached on disk, for the function and every helper that it names."""
     dispatcher = Copier().copy(function, callable_from_python=True)
     cache_on_disk(dispatcher)
-    folder = dispatcher.stats.cache_path
-    if not folder or not any(Path(folder).glob(f"*{dispatcher.py_func.__qualname__}*")):
-        logging.getLogger("dichotome").info("Compiling %s. Later runs load it from the cache.", function.__name__)
     return dispatcher
 
 
@@ -39,6 +35,7 @@ class Copier:
             return value
         if isinstance(value, ModuleType):
             return self._module(value, names)
+        value = vars(value).get("compiled_as", value)
         return self.copies.get(value) or self.copy(value)
 
     def _module(self, module: ModuleType, names: Sequence[str]) -> Any:
@@ -54,7 +51,7 @@ class Copier:
         keywords = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
         defaults = (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, keywords))
         code = code.replace(co_argcount=code.co_argcount + len(keywords), co_kwonlyargcount=0)
-        scope = {"__name__": function.__module__, "__builtins__": function.__builtins__}
+        scope = {"__name__": function.__module__, "__builtins__": builtins}
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(code, scope, function.__name__, defaults or None, cells)
         # numba's cache watches one file only, and machine code from it is linked by name. So the name must

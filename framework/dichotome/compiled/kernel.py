@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from dichotome.compiled.policy import Meter
@@ -17,7 +18,7 @@ class Kernel(Generic[F]):
 
     def __init__(self, function: F) -> None:
         self.plain = self.__wrapped__ = function
-        self._meter = Meter(patience_with_numba=0.02)
+        self._meter = Meter(patience=lambda: 0.02)
 
     def sized(self, steps: float) -> F:
         """The form of the function that suits a job of about so many loop turns."""
@@ -31,3 +32,12 @@ class Kernel(Generic[F]):
         from dichotome.compiled.jit import jit
 
         return cast(F, jit(self.plain))
+
+    @property
+    def ready(self) -> bool:
+        """Whether the compiled form is in memory or on disk, so that using it means no wait for the compiler."""
+        dispatcher: Any = self.compiled
+        if dispatcher.overloads:
+            return True
+        folder = dispatcher.stats.cache_path
+        return bool(folder) and any(Path(folder).glob(f"*{dispatcher.py_func.__qualname__}*"))

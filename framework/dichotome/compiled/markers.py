@@ -22,6 +22,17 @@ def inline(function: F) -> F:
     return function
 
 
+def uncompiled_only(function: F) -> F:
+    """Mark a function that checks or converts a user's argument. Compiled code passes the argument on as it is."""
+    function.__dict__["compiled_as"] = _unchanged
+    return function
+
+
+@inline
+def _unchanged(value: Any) -> Any:
+    return value
+
+
 def call(function: Any, table: Floats, parameters: Floats) -> float:
     """`function(table, parameters)`. Compiled, `function` is an address, so one kernel serves every criterion."""
     result: float = function(table, parameters)

@@ -1,9 +1,11 @@
 """When compiling is worth the wait."""
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+_LOADING_SECONDS = 1.0
+"""About what it takes to import numba and load code from its cache."""
 
 _forced: ContextVar[bool | None] = ContextVar("compiling", default=None)
 
@@ -21,16 +23,19 @@ def compiling(always: bool) -> Iterator[None]:
 class Meter:
     """The time that one function has spent uncompiled, so that many small jobs add up to a big one."""
 
-    def __init__(self, patience_with_numba: float) -> None:
+    numba_loaded = False
+    """Whether any meter has run over. From then on, compiling one more function costs little."""
+
+    def __init__(self, patience: Callable[[], float]) -> None:
+        """`patience` gives the seconds to bear once loading numba is worth it, or has been paid for."""
         self.seconds = 0.0
-        self._patience_with_numba = patience_with_numba
+        self._patience = patience
 
     def worth_compiling(self, expected_seconds: float) -> bool:
         forced = _forced.get()
         if forced is not None:
             return forced
-        # Importing numba and loading its cache takes about a second.
-        patience = self._patience_with_numba if "dichotome.compiled.jit" in sys.modules else 1.0
-        if self.seconds + expected_seconds > patience:
-            self.seconds = float("inf")
-        return self.seconds > patience
+        total = self.seconds + expected_seconds
+        if (Meter.numba_loaded or total > _LOADING_SECONDS) and total > self._patience():
+            self.seconds, Meter.numba_loaded = float("inf"), True
+        return self.seconds == float("inf")

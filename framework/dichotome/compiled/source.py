@@ -64,6 +64,7 @@ class _Parts:
 
     def _add_object(self, value: Any, names: Sequence[str]) -> None:
         if isinstance(value, FunctionType) and is_own(value):
+            value = vars(value).get("compiled_as", value)
             names = names_in(value.__code__)
             self.add((value.__code__, value.__defaults__, value.__kwdefaults__), names)
             self.texts.append(repr(vars(value).get("numba_options")))

@@ -130,7 +130,8 @@ class Offer:
                 return value
             wanted = str(allowed)
         except (TypeError, ValueError):
-            wanted = str(allowed or ("true or false" if isinstance(default, bool) else "a finite number"))
+            wanted = "true or false" if isinstance(default, bool) else "a finite number, such as 2 or 0.5"
+            wanted += f" ({allowed})" if allowed else ""
         raise OptionError(f"The {self.kind} {self.name!r} needs {name} to be {wanted}, not {given!r}.")
 
 

@@ -1,7 +1,7 @@
 """Putting the growers' nodes together as a tree."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import attrs
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from dichotome.arrays import Floats, Ints
 from dichotome.grow import c45
 from dichotome.grow.encoding import Encoded, as_numbers
-from dichotome.grow.grower import ID_BITS, Grower
+from dichotome.grow.grower import ID_BITS, Batch
 from dichotome.grow.output import ROW_BELOW
 from dichotome.grow.sorting import LOWEST
 from dichotome.table import Feature
@@ -17,13 +17,13 @@ from dichotome.tree import FlatTree, Split, Subset, Surrogate, Threshold, Tree
 from dichotome.tree.flat import THRESHOLD, flatten, restructure, unflatten
 
 
-def assemble(encoded: Encoded, growers: Sequence[Grower]) -> Tree:
-    batches = [batch for grower in growers for batch in grower.batches]
-    nodes, counts, tests, routes = (np.concatenate(parts) for parts in zip(*batches, strict=True))
+def assemble(encoded: Encoded, grown: Sequence[list[Batch]]) -> Tree:
+    """`grown` holds each grower's batches."""
+    nodes, counts, tests, routes = (np.concatenate(parts) for parts in zip(*chain(*grown), strict=True))
     parent_id, branch, n_children, n_tests, on_missing = nodes.T.copy()
     kind, feature, n_routes = tests.T[:ROW_BELOW].copy()
 
-    sizes = np.array([sum(len(batch.nodes) for batch in grower.batches) for grower in growers])
+    sizes = np.array([sum(len(batch.nodes) for batch in batches) for batches in grown])
     parents = _starts(sizes)[parent_id[1:] >> ID_BITS] + (parent_id[1:] & ((1 << ID_BITS) - 1))
     first_child, children = _starts(n_children), np.empty(len(nodes) - 1, dtype=np.int64)
     children[first_child[parents] + branch[1:]] = np.arange(1, len(nodes))
@@ -57,7 +57,7 @@ def thresholds_between(encoded: Encoded, features: Ints, rows: Ints) -> Floats:
         seen = np.sort(data.values[data.slot[j]])
         margin = np.minimum(high[own] / 20 - low[own] / 20, c45.TOLERANCE)  # for the midpoint, but for rounding
         threshold[own] = seen[seen.searchsorted(threshold[own] + margin, side="right") - 1]
-    return np.where((low <= threshold) & (threshold < high), threshold, low)
+    return np.asarray(np.where((low <= threshold) & (threshold < high), threshold, low))
 
 
 def as_groups(split: Split, features: Sequence[Feature]) -> Split:
@@ -81,4 +81,4 @@ def _with_ordered_groups(flat: FlatTree, features: Sequence[Feature]) -> FlatTre
 
 
 def _starts(sizes: Ints) -> Ints:
-    return sizes.cumsum() - sizes
+    return np.asarray(sizes.cumsum() - sizes)

@@ -5,6 +5,7 @@ import os
 import threading
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
+import attrs
 import numpy as np
 
 from dichotome.grow.assembly import assemble
@@ -48,7 +49,9 @@ def grow(sample: Sample, settings: Settings, scorer: Scorer, negligible: float =
             _grow_on_threads(growers)
         else:
             first.step(_rows(first, _CELLS_PER_STEP if first.compiled else _CELLS_PER_PLAIN_STEP))
-    return assemble(encoded, growers)
+    grown, encoded = [grower.batches for grower in growers], attrs.evolve(encoded, lists=np.empty(0, np.int64))
+    del first, growers  # the lists are as large as the data, and a large tree needs their room
+    return assemble(encoded, grown)
 
 
 def start(

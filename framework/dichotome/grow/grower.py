@@ -1,5 +1,6 @@
 """One thread's share of a tree: its arrays, and the steps that it takes through the builder."""
 
+import logging
 import math
 import time
 from typing import NamedTuple
@@ -42,6 +43,9 @@ ID_BITS = 40
 
 _NODES_PER_STEP = 2048
 
+_LEAST_WEIGHT = 2e-6
+"""A lighter branch would be lost in rounding, and the criterion shown an empty one."""
+
 
 class Batch(NamedTuple):
     """The used part of an `Output`."""
@@ -53,7 +57,7 @@ class Batch(NamedTuple):
 
 
 def rules_for(settings: Settings, every_best: bool, negligible: float) -> Rules:
-    by_ratio, min_leaf = settings.selection == "c45", float(settings.min_leaf)
+    by_ratio, min_leaf = settings.selection == "c45", max(float(settings.min_leaf), _LEAST_WEIGHT)
     declared, slack = settings.criterion.declared, c45.TOLERANCE if by_ratio else 1e-9
     return Rules(
         c45=by_ratio,
@@ -61,7 +65,7 @@ def rules_for(settings: Settings, every_best: bool, negligible: float) -> Rules:
         missing=MISSING_RULES.index(settings.missing),
         max_depth=2**62 if settings.max_depth is None else min(int(settings.max_depth), 2**62),
         min_leaf=min_leaf,
-        # At the default of 1, a light row in a rare category must not rule its whole column out.
+        # At a limit of one row, a light row in a rare category must not rule its whole column out.
         min_branch=min_leaf if min_leaf > 1 and not by_ratio else 0.0,
         min_split=max(float(settings.min_split), 2 * min_leaf),
         min_gain=-math.inf if settings.min_gain is None else float(settings.min_gain),
@@ -133,7 +137,9 @@ class Grower:
     def compile_if_worthwhile(self, expected_seconds: float = 0) -> None:
         """From now on, perhaps, take the steps in the compiled form of the same code."""
         if not self.compiled and self.scorer.meter.worth_compiling(expected_seconds):
-            self.judge = self.judge._replace(function=self.scorer.address())
+            if not grow_nodes.ready:
+                logging.getLogger("dichotome").info("Compiling the engine, once. This takes about half a minute.")
+            self.judge = self.judge._replace(function=self.scorer.address(len(self.cutting.known)))
 
     def step(self, budget: int) -> None:
         """Grow one node or more, until about `budget` rows have been handled."""

@@ -1,6 +1,7 @@
 """A criterion in the form that the kernels call: plain, compiled, or called back from compiled code."""
 
 import ctypes
+import inspect
 import math
 import numbers
 import re
@@ -16,6 +17,7 @@ from dichotome.compiled.policy import Meter
 from dichotome.compiled.source import fingerprint
 from dichotome.contracts.criterion import Criterion
 from dichotome.errors import CriterionError, PluginError, notify
+from dichotome.grow.builder import grow_nodes
 
 _POINTER = ctypes.POINTER(ctypes.c_double)
 _C_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_double, _POINTER, ctypes.c_ssize_t, ctypes.c_ssize_t, _POINTER)
@@ -25,15 +27,21 @@ class NotCompilable(PluginError):
     """numba cannot compile the criterion. The message is the reason."""
 
 
+def _patience() -> float:
+    """A criterion compiles in a second. The engine takes half a minute, which a few small fits should not wait for."""
+    return 0.2 if grow_nodes.ready else 5.0
+
+
 class _Source:
     """What this process knows of one version of a criterion's source."""
 
     def __init__(self) -> None:
-        self.meter = Meter(patience_with_numba=0.2)
+        self.meter = Meter(_patience)
         self.lock = threading.Lock()
         self.compiled: Any = None
         self.reason = ""
         self.reported = False
+        self.agrees: dict[tuple[bytes, int], bool] = {}  # with plain Python, by parameters and number of classes
 
 
 _sources: dict[str, _Source] = {}
@@ -61,9 +69,10 @@ class Scorer:
         except Exception:
             return math.nan
 
-    def address(self) -> int:
+    def address(self, classes: int) -> int:
         """Where compiled code finds the criterion. One that cannot be compiled is called back, with a notice."""
         try:
+            self._require_agreement(classes)
             return int(self.compiled().address)
         except NotCompilable as error:
             if not self._source.reported:
@@ -86,6 +95,25 @@ class Scorer:
         if source.reason:
             raise NotCompilable(source.reason)
         return source.compiled
+
+    def compiled_score(self, counts: Counts) -> float:
+        table = np.ascontiguousarray(counts, dtype=np.float64)
+        pointers = (array.ctypes.data_as(_POINTER) for array in (table, self.parameters))
+        return float(_C_FUNCTION(self.compiled().address)(next(pointers), *table.shape, next(pointers)))
+
+    def _require_agreement(self, classes: int) -> None:
+        """Compiled whole numbers overflow, and their negative powers are 0. Neither raises, so try some tables."""
+        agrees, key = self._source.agrees, (self.parameters.tobytes(), classes)
+        if key not in agrees:
+            shapes = [(2, 5), (2, 100_000), (min(self.criterion.max_branches or 5, 5), 50)]
+            random = np.random.default_rng(0)
+            tables = [random.integers(1, most, (branches, classes)).astype(float) for branches, most in shapes]
+            with np.errstate(all="ignore"):
+                pairs = np.array([(self.compiled_score(table.copy()), self.plain(table)) for table in tables])
+            compiled, plain = np.where(np.isfinite(pairs), pairs, np.nan).T
+            agrees[key] = np.allclose(compiled, plain, rtol=1e-6, atol=1e-12, equal_nan=True)
+        if not agrees[key]:
+            raise NotCompilable("Compiled, it gives other scores. Write whole numbers in powers as floats (2.0 ** -k).")
 
     def failure(self, table: Floats) -> CriterionError:
         """The error for a table that got no finite score."""
@@ -117,14 +145,8 @@ class Scorer:
 def compile_criterion(criterion: Criterion) -> Callable[[Counts], float]:
     """The criterion exactly as the compiled engine runs it; any failure gives NaN. May raise NotCompilable."""
     scorer = Scorer(criterion)
-    function = _C_FUNCTION(scorer.compiled().address)
-
-    def compiled(counts: Counts) -> float:
-        table = np.ascontiguousarray(counts, dtype=np.float64)
-        pointers = (array.ctypes.data_as(_POINTER) for array in (table, scorer.parameters))
-        return float(function(next(pointers), *table.shape, next(pointers)))
-
-    return compiled
+    scorer.compiled()
+    return scorer.compiled_score
 
 
 def _is_number(value: object) -> bool:
@@ -156,6 +178,9 @@ def _compile(function: Any, values: list[Any], digest: str) -> Any:
     from dichotome.compiled.intrinsics import CALL_SIGNATURE
     from dichotome.compiled.jit import Copier, cache_on_disk
 
+    code = getattr(getattr(function, "py_func", function), "__code__", None)
+    if code is None or inspect.ismethod(function) or code.co_flags & inspect.CO_VARKEYWORDS:
+        raise NotCompilable("Only a plain function compiles: not an object, a method, or one that takes **keywords")
     copier = Copier(boundscheck=True, forceinline=True)
     scope = {
         "__name__": __name__,

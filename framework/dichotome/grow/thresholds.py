@@ -11,8 +11,8 @@ from dichotome.grow.state import Cutting, Judge
 from dichotome.grow.vectors import clear, copy, unsigned
 
 MAX_BLOCKS = 512
-_CUTS_PER_CORNER = 5
-_FEWEST_BLOCKS = 3
+_CUTS_PER_CORNER = 3
+_FEWEST_BLOCKS = 5
 _PROBES = 8
 
 
@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
 @inline
 def is_cut(entries: Ints, i: int) -> bool:
-    return rank_of(entries[unsigned(i - 1)]) != rank_of(entries[unsigned(i)])
+    return bool(rank_of(entries[unsigned(i - 1)]) != rank_of(entries[unsigned(i)]))
 
 
 @inline

@@ -152,6 +152,8 @@ def configure(preset: str | Preset | None = None, **options: Any) -> Learner:
         # Otherwise the preset's min_split would silently undo a smaller min_leaf.
         scaled = settings.min_split * settings.min_leaf // record.options["min_leaf"]
         settings = attrs.evolve(settings, min_split=scaled)
+    if hasattr(class_weight, "items"):  # a pandas Series too
+        class_weight = dict(class_weight.items())
     _check_class_weight(class_weight)
     return Learner(record.name, settings, None if pruner in (None, "none") else find(Pruner, pruner), class_weight)
 
@@ -177,7 +179,7 @@ def fit(
 
 
 def _check_class_weight(given: object) -> None:
-    if given is None or given == "balanced":
+    if given is None or (isinstance(given, str) and given == "balanced"):
         return
     factors = given.values() if isinstance(given, Mapping) else [None]
     if not all(isinstance(factor, numbers.Real) and 0 <= float(factor) < math.inf for factor in factors):

@@ -34,6 +34,8 @@ def prepare(
     The target is the last column unless named. `weights` is one number per row, or a column's name.
     Identifiers are left out with a notice, unless they are in `keep` or `nominal`.
     """
+    if isinstance(target, Iterable) and not isinstance(target, str):
+        raise DataError("target is the name of the table's class column. For a separate X and y, use TreeClassifier.")
     table = as_table(data)
     if not table.columns or not len(table):
         raise DataError(f"{table.title} has no rows. Give a header and at least one row of data.")
@@ -87,7 +89,7 @@ def class_labels(column: Column) -> tuple[Ints, tuple[Label, ...], LabelType]:
 
 
 def _names(table: Table, names: Names) -> set[str]:
-    listed = [] if names is None else [names] if isinstance(names, str) else names
+    listed = [] if names is None else [names] if isinstance(names, str) or not isinstance(names, Iterable) else names
     return {column.name for column in table.select(listed)}
 
 

@@ -1,7 +1,7 @@
 """Saving and loading trees, through serializer plugins."""
 
 from dichotome.contracts.serializer import Serializer
-from dichotome.errors import ExportError, FormatError, PluginError, listing
+from dichotome.errors import ExportError, FormatError, OptionError, PluginError, listing
 from dichotome.files import PathLike, read_file, write_file
 from dichotome.registry import find, installed, registry
 from dichotome.tree import Tree
@@ -9,6 +9,11 @@ from dichotome.tree import Tree
 
 def export(tree: Tree, format: str | Serializer = "json") -> str | bytes:
     """The tree in a format, such as 'json' or 'sql:dialect=duckdb'."""
+    if not isinstance(tree, Tree):
+        raise OptionError(
+            f"A {type(tree).__name__} is not a Dichotome tree. Give the result of fit or load, "
+            "a TreeClassifier's tree_, or from_sklearn(model)."
+        )
     serializer = find(Serializer, format)
     try:
         content = serializer(tree)

@@ -7,7 +7,7 @@ import numbers
 import os
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, cast
 
 import attrs
 import numpy as np
@@ -25,6 +25,8 @@ def as_table(data: Any) -> Table:
         return data
     if _library(data) == "polars" and hasattr(data, "get_columns"):
         return Table([as_column(series, series.name) for series in data.get_columns()])
+    if _library(data) == "pyarrow" and hasattr(data, "column_names"):
+        return Table([as_column(data[name], name) for name in data.column_names])
     if isinstance(data, Mapping) or (_library(data) == "pandas" and data.ndim == 2):
         return Table([as_column(values, str(name)) for name, values in data.items()])
     if isinstance(data, np.ndarray) and data.ndim == 2:
@@ -50,6 +52,8 @@ def as_column(values: Any, name: str) -> Column:
         return _from_pandas(values, name)
     if _library(values) == "polars":
         return _from_polars(values, name)
+    if _library(values) == "pyarrow":
+        return _from_objects(_hashable(cast(Any, values).to_pylist()), name)
     if isinstance(values, np.ma.MaskedArray):
         return _from_objects(values.tolist(), name)
     if isinstance(values, np.ndarray):
@@ -58,7 +62,7 @@ def as_column(values: Any, name: str) -> Column:
 
 
 def _library(value: object) -> str:
-    found = {kind.__module__.partition(".")[0] for kind in type(value).__mro__} & {"pandas", "polars"}
+    found = {kind.__module__.partition(".")[0] for kind in type(value).__mro__} & {"pandas", "polars", "pyarrow"}
     return found.pop() if found else ""
 
 
@@ -90,8 +94,8 @@ def _from_pandas(series: Any, name: str) -> Column:
         codes, addresses = pd.factorize(np.frombuffer(objects.tobytes(), dtype=np.intp), size_hint=64)
         examples = np.empty(len(addresses), dtype=np.intp)
         examples[codes] = np.arange(len(codes))
-        return _from_objects(objects[examples].tolist(), name).take(codes)
-    return _from_objects(series.to_numpy(dtype=object, na_value=None).tolist(), name)
+        return _from_objects(_hashable(objects[examples].tolist()), name).take(codes)
+    return _from_objects(_hashable(series.to_numpy(dtype=object, na_value=None).tolist()), name)
 
 
 def _from_polars(series: Any, name: str) -> Column:
@@ -103,9 +107,16 @@ def _from_polars(series: Any, name: str) -> Column:
         return _categorical(name, codes, series.dtype.categories.to_list(), ordered=True)
     if series.dtype in (pl.String, pl.Categorical):
         return Column.from_codes(name, *factorize(series))
-    if series.dtype.is_float() or (series.dtype.is_integer() and not series.has_nulls()):
+    if series.dtype.is_float() or (
+        series.dtype.is_integer() and "128" not in str(series.dtype) and not series.has_nulls()
+    ):
         return _from_array(series.to_numpy(), name)
-    return _from_objects(series.to_list(), name)
+    return _from_objects(_hashable(series.to_list()), name)
+
+
+def _hashable(cells: list[Any]) -> list[Any]:
+    """A frame may hold lists and the like beside its useful columns. They count as text."""
+    return [str(cell) if isinstance(cell, list | dict | set | np.ndarray) else cell for cell in cells]
 
 
 def _categorical(name: str, codes: Array, labels: list[Any], ordered: bool) -> Column:
