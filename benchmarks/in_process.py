@@ -38,6 +38,12 @@ def outside(peer: Peer, sample: dichotome.Sample, *options: str) -> Runner:
     return lambda: Run(*peer.fit(sample, *options)[:2])
 
 
+def first_j48_fit(sample: dichotome.Sample) -> Run:
+    """As Weka's command line runs it. Starting Java and reading the file are still not timed."""
+    with J48() as j48:
+        return outside(j48, sample)()
+
+
 def read(folder: Path, name: str) -> pd.DataFrame:
     numeric = json.loads((folder / "columns.json").read_text())[name]["numeric"]
     frame = pd.read_csv(folder / f"{name}.csv", dtype=str, keep_default_na=False, na_values=[""])
@@ -130,7 +136,8 @@ def presets(folder: Path, rounds: int) -> None:
         for _ in range(3):  # until Java has compiled it
             j48.fit(sample)
         c45 = timed(lambda: dichotome.fit(adult, preset="c45", threads=1), lambda t: (t.flat.n_children == 0).sum())
-        race("`c45` on adult", c45, {"J48": (outside(j48, sample), 10)}, 2 * rounds, same_size=0)
+        rivals = {"J48, warmed up": (outside(j48, sample), 10), "J48's first fit": (partial(first_j48_fit, sample), 10)}
+        race("`c45` on adult", c45, rivals, 2 * rounds, same_size=0)
     with Rpart() as rpart:
         rpart.fit(sample)
         race(

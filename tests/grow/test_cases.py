@@ -175,10 +175,10 @@ def test_class_weights():
     assert dichotome.fit(table, class_weight={"b": 5}).predict(table)[0] == "b"
 
 
-def test_light_rows_get_leaves_unless_a_limit_is_set():
+def test_light_rows_get_leaves_only_without_a_size_limit():
     table = {"x": [1, 2, 3], "y": list("aba")}
-    assert dichotome.fit(table, class_weight="balanced").predict(table).tolist() == table["y"]
-    assert dichotome.fit(table, class_weight="balanced", min_leaf=1).n_leaves == 1
+    assert dichotome.fit(table, class_weight="balanced", min_leaf=0).predict(table).tolist() == table["y"]
+    assert dichotome.fit(table, class_weight="balanced").n_leaves == 1
 
 
 def test_a_criterion_is_refused_outside_its_shape():

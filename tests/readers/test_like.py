@@ -1,6 +1,5 @@
 """A file's columns must meet a tree's, whether or not the file was read with the tree in hand."""
 
-import attrs
 import pandas as pd
 import pytest
 
@@ -66,10 +65,12 @@ def test_dates_match_however_a_frame_saves_them(tmp_path):
 )
 def test_another_unit_is_refused(write, unit, cell, message):
     table = read_table(write(f"x,y\n1.5{unit},a\n9.5{unit},b\n"))
-    tree = attrs.evolve(fit(table), metadata={"units": table.units})
+    tree = fit(table)
     assert list(tree.predict(read_table(write(f"x\n2{unit}\n8{unit}\n"), like=tree))) == ["a", "b"]
     with pytest.raises(DataError, match=message):
         read_table(write(f"x\n{cell}\n"), like=tree)
+    with pytest.raises(DataError, match=message):
+        tree.predict(read_table(write(f"x\n{cell}\n")))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def lean(function: F) -> F:
-    """Mark a function that creates no array or list: it is compiled without reference counting."""
+    """Mark a function that creates no array or list: it is compiled without reference counting.
+
+    It must not return an array, not even one of its arguments: a caller that counts would free it twice.
+    """
     function.__dict__["numba_options"] = {"_nrt": False}
     return function
 
@@ -28,7 +31,6 @@ def uncompiled_only(function: F) -> F:
     return function
 
 
-@inline
 def _unchanged(value: Any) -> Any:
     return value
 

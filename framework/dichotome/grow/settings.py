@@ -49,17 +49,13 @@ class Settings:
     selection: str = attrs.field(default="best", validator=_one_of(SELECTIONS))
     missing: str = attrs.field(default="stop", validator=_one_of(MISSING_RULES))
     max_depth: int | None = attrs.field(default=None, validator=_number(0, whole=True, optional=True))
-    min_leaf: float = attrs.field(validator=_number(0))
+    min_leaf: float = attrs.field(default=1, validator=_number(0))
     min_split: float = attrs.field(default=0, validator=_number(0))
     min_gain: float | None = attrs.field(default=None, validator=_number(optional=True))
     collapse: bool = attrs.field(default=False, validator=_one_of((False, True)))
     ties: str = attrs.field(default="first", validator=_one_of(TIES))
     seed: int = attrs.field(default=0, validator=_number(0, whole=True))
     threads: int | None = attrs.field(default=None, validator=_number(1, whole=True, optional=True))
-
-    @min_leaf.default
-    def _no_limit_unless_rows_are_divided(self) -> float:
-        return 1 if self.missing == "blend" else 0
 
     def __attrs_post_init__(self) -> None:
         if self.missing == "surrogate" and self.splits != "binary":

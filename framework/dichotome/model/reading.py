@@ -131,10 +131,10 @@ def _question_separator(lines: list[str], source: str) -> None:
 
 
 def _check_units(table: Table, tree: Tree) -> None:
-    units, found = tree.metadata.get("units"), _tree_columns(tree, table.names)
+    found = _tree_columns(tree, table.names)
     for name in (tree.features[j].name for j in tree.used_features):
         if name in found:
-            table.columns[found[name]].check_unit(units.get(name, "") if isinstance(units, dict) else "")
+            table.columns[found[name]].check_unit(tree.units.get(name, ""))
 
 
 def _tree_columns(tree: Tree, names: Sequence[str]) -> dict[str, int]:

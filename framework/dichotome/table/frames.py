@@ -74,6 +74,8 @@ def _from_array(values: Array, name: str) -> Column:
         return Column(name, values.astype(np.float64), label_type="integer")
     if kind == "b":
         return Column(name, values.astype(np.int32), ("false", "true"), label_type="boolean")
+    if kind in "mM":  # nanoseconds would come out as plain integers
+        values = values.astype(f"{kind}8[us]")
     return _from_objects(values.tolist(), name)
 
 

@@ -39,7 +39,7 @@ class Tree:
     target: str | None = None
     """The name of the class column."""
     metadata: Mapping[str, Any] = attrs.field(factory=dict)
-    """How the tree was made. It never affects a prediction."""
+    """How the tree was made. It never changes a prediction."""
 
     @classmethod
     def from_nodes(
@@ -93,6 +93,12 @@ class Tree:
         tests = np.repeat(self.flat.first_test - np.cumsum(n_tests) + n_tests, n_tests)
         tested = self.flat.feature[tests + np.arange(len(tests))]
         return [int(j) for j in np.flatnonzero(np.bincount(tested))]
+
+    @property
+    def units(self) -> Mapping[str, str]:
+        """By feature, the unit that the training file's numbers were written in, such as 'kg'."""
+        units = self.metadata.get("units")
+        return units if isinstance(units, Mapping) else {}
 
     @cached_property
     def node_weights(self) -> Floats:
@@ -198,8 +204,10 @@ class Tree:
         table = as_table(data)
         names = [feature.name for feature in self.features]
         found = table.select((names[j] for j in self.used_features), taken=names)
-        pairs = zip(self.used_features, found, strict=True)
-        return len(table), {j: column.encode(self.features[j]) for j, column in pairs}
+        columns = dict(zip(self.used_features, found, strict=True))
+        for j, column in columns.items():
+            column.check_unit(self.units.get(names[j], ""))
+        return len(table), {j: column.encode(self.features[j]) for j, column in columns.items()}
 
     def _rows(self, columns: dict[int, Array], start: int, stop: int) -> Floats:
         rows = np.zeros((stop - start, len(self.features)))
