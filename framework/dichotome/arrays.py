@@ -1,5 +1,6 @@
-"""Names for the array types that pass between the modules."""
+"""Names for the array types that pass between the modules, and a converter for frozen records."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,3 +12,8 @@ Array: TypeAlias = NDArray[Any]
 
 Counts: TypeAlias = NDArray[np.float64]
 """Weights of rows: `counts[branch, class]` for a split, `counts[class]` for a node."""
+
+
+def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
+    """`tuple`, with a signature that a type checker can follow through attrs."""
+    return tuple(items)

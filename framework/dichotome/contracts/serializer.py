@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import attrs
 
+from dichotome.arrays import as_tuple
 from dichotome.contracts.offer import Offer
 from dichotome.errors import PluginError
 from dichotome.tree import Tree
-from dichotome.tree.nodes import as_tuple
 
 
 @attrs.frozen

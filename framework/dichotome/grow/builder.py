@@ -6,7 +6,7 @@ from dichotome.grow.entries import add_counts
 from dichotome.grow.judge import TOLERANCE, to_beat
 from dichotome.grow.output import CHILD_COUNT, ON_MISSING, add_leaf
 from dichotome.grow.partition import hold_weights, merge_shared, partition
-from dichotome.grow.routing import heaviest, route_by_category, route_by_cut, settle, weigh_branches
+from dichotome.grow.routing import route_by_category, route_by_cut, settle, weigh_branches
 from dichotome.grow.search import choose_feature, next_seed, shuffle
 from dichotome.grow.state import (
     BLENDS,
@@ -117,7 +117,7 @@ def _has_room(nodes: Nodes, grouping: Grouping, out: Output) -> bool:
 @inline
 def _reason_to_stop(rules: Rules, counts: Floats, depth: int) -> int:
     weight = total(counts)
-    if weight - counts[first_greatest(counts)] < rules.negligible:
+    if weight - counts[first_greatest(counts, 0.0)] < rules.negligible:
         return PURE
     if depth >= rules.max_depth:
         return TOO_DEEP
@@ -172,7 +172,7 @@ def _fallback(rules: Rules, sizes: Floats) -> int:
         return BLEND
     if rules.missing == STAYS or (rules.missing == FOLLOWS_SURROGATES and abs(sizes[0] - sizes[1]) <= rules.slack):
         return STOP
-    return heaviest(sizes, rules.slack)
+    return first_greatest(sizes, rules.slack)
 
 
 @inline

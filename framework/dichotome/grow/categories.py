@@ -109,7 +109,7 @@ def _try_prefixes(judge: Judge, present: Ints, least: float, room: Grouping, hal
     copy(halves.known, untried)
     two_classes = len(untried) == 2  # the second order would be the first reversed
     for _ in range(1 if two_classes else MAX_ORDERS):
-        label = 0 if two_classes else first_greatest(untried)
+        label = 0 if two_classes else first_greatest(untried, 0.0)
         if untried[label] <= 0 and not two_classes:
             break
         untried[label] = 0.0

@@ -65,16 +65,6 @@ def weigh_branches(entries: Ints, weights: Floats, branch: Array, sizes: Floats,
 
 
 @inline
-def heaviest(sizes: Floats, slack: float) -> int:
-    """The first of the heaviest branches."""
-    best = 0
-    for i in range(len(sizes)):
-        if sizes[i] > sizes[best] + slack:
-            best = i
-    return best
-
-
-@inline
 def settle(entries: Ints, branch: Array, fallback: int) -> None:
     """Send the rows that are still undecided down one branch."""
     for entry in entries:

@@ -2,12 +2,12 @@
 
 from dichotome.arrays import Array, Floats, Ints
 from dichotome.compiled import inline, lean
+from dichotome.grow.categories import forget
 from dichotome.grow.entries import count_known, label_of, row_of, weight_of
 from dichotome.grow.output import add_cut, add_route, add_test
-from dichotome.grow.routing import heaviest
 from dichotome.grow.state import MAX_SURROGATES, UNDECIDED, Data, Found, Grouping, Nodes, Output
 from dichotome.grow.thresholds import is_cut
-from dichotome.grow.vectors import sort_by
+from dichotome.grow.vectors import first_greatest, sort_by
 from dichotome.tree.flat import SUBSET
 
 _FEWEST = 2 - 1e-9
@@ -46,7 +46,7 @@ def add_surrogates(
         known[n_known] = entry
         n_known += branch[row_of(entry)] != UNDECIDED
     for _ in range(min(MAX_SURROGATES, n_features)):
-        feature = heaviest(agreements, slack)
+        feature = first_greatest(agreements, slack)
         if agreements[feature] <= majority + slack:
             break
         agreements[feature], slot = 0.0, data.slot[feature]
@@ -126,7 +126,7 @@ def _imitate_by_groups(
     for code in present:
         group[code] = _heavier(room.counts[code, 0], room.counts[code, 1], tie_side)
         agreement += room.counts[code, group[code]]
-        room.size[code] = 0.0
+    forget(present, room)
     return agreement if min(agreement, first + second - agreement) >= _FEWEST else 0.0
 
 
@@ -155,4 +155,4 @@ def _use_groups(
     add_test(out, SUBSET, feature)
     for code in present:
         add_route(out, code, group[code])
-        room.size[code] = 0.0
+    forget(present, room)

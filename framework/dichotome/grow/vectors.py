@@ -37,10 +37,11 @@ def add(source: Floats, factor: float, target: Floats) -> None:
 
 
 @inline
-def first_greatest(values: Floats) -> int:
+def first_greatest(values: Floats, slack: float) -> int:
+    """A later value must be greater by more than `slack`."""
     best = 0
     for i in range(len(values)):
-        if values[i] > values[best]:
+        if values[i] > values[best] + slack:
             best = i
     return best
 

@@ -81,7 +81,7 @@ class Learner:
         """The options that decide the tree, as JSON values."""
         plain = attrs.asdict(self.settings, recurse=False)
         del plain["threads"]
-        plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in plain.items()}
+        plain = {name: _json_value(value) for name, value in plain.items()}
         class_weight = self.class_weight
         if isinstance(class_weight, Mapping):
             class_weight = dict(sorted((label_text(label), float(w)) for label, w in class_weight.items()))

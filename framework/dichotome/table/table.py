@@ -5,19 +5,15 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from dichotome.arrays import Array, Floats
+from dichotome.arrays import Array, Floats, as_tuple
 from dichotome.errors import DataError, did_you_mean, listing, plural
 from dichotome.table.column import Column
 from dichotome.table.spelling import look
 
 
-def _as_tuple(columns: Iterable[Column]) -> tuple[Column, ...]:
-    return tuple(columns)
-
-
 @attrs.frozen(eq=False, repr=False)
 class Table:
-    columns: tuple[Column, ...] = attrs.field(converter=_as_tuple)
+    columns: tuple[Column, ...] = attrs.field(converter=as_tuple)
     n_rows: int = attrs.field()
     source: str = attrs.field(default="", kw_only=True)
     """The file's name, for messages. Empty for data given in memory."""

@@ -79,8 +79,4 @@ def split_of(tree: Tree, node: int) -> Split | None:
 
 def subtree_sizes(tree: Tree) -> list[int]:
     """The number of nodes below each node."""
-    parents = tree.parents.tolist()
-    sizes = [0] * len(parents)
-    for node in range(len(parents) - 1, 0, -1):
-        sizes[parents[node]] += sizes[node] + 1
-    return sizes
+    return [int(size) - 1 for size in tree.subtree_sums(np.ones(len(tree.parents))).tolist()]

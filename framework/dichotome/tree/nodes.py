@@ -1,16 +1,13 @@
 """A tree's nodes as records, for code that reads or writes trees. They mirror the JSON format."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import attrs
 
+from dichotome.arrays import as_tuple
+
 MissingRule: TypeAlias = Literal["stop", "blend", "default"]
-
-
-def as_tuple(items: Iterable[Any]) -> tuple[Any, ...]:
-    """`tuple`, with a signature that a type checker can follow through attrs."""
-    return tuple(items)
 
 
 def _groups(groups: Iterable[Iterable[str]]) -> tuple[tuple[str, ...], ...]:

@@ -14,7 +14,7 @@ from dichotome.tree.checks import check_tree
 from dichotome.tree.flat import BLEND, FlatTree, flatten, restructure, unflatten
 from dichotome.tree.nodes import Node
 from dichotome.tree.text import tree_text
-from dichotome.tree.walk import NO_JUMPS, find_ends, spread, threshold_jumps
+from dichotome.tree.walk import NO_JUMPS, add_upwards, find_ends, spread, threshold_jumps
 
 LABEL_TOLERANCE = 1e-9
 """The label is the first class whose probability is within this of the greatest."""
@@ -137,6 +137,17 @@ class Tree:
         """For each node, how much of `counts[node, class]` its own label gets wrong."""
         errors: Floats = counts @ np.ones(len(self.classes)) - counts[np.arange(len(counts)), self.node_labels]
         return errors
+
+    def subtree_sums(self, values: Floats) -> Floats:
+        """Each node's value plus those of all the nodes below it."""
+        sums = values.copy()
+        add_upwards.sized(len(sums))(self.parents, sums)
+        return sums
+
+    @property
+    def subtree_errors(self) -> Floats:
+        """The training errors at and below each node."""
+        return self.subtree_sums(self.errors(self.ending(self.flat.counts)))
 
     def pruned(self, leaves: Array | Sequence[int]) -> "Tree":
         """The tree in which these nodes, given by number or as a mask, are leaves."""

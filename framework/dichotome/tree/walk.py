@@ -1,4 +1,4 @@
-"""Kernels that send rows down a flat tree. A row is its features' numbers or codes, NaN where missing."""
+"""Kernels that walk a flat tree. A row is its features' numbers or codes, NaN where missing."""
 
 import numpy as np
 
@@ -138,3 +138,10 @@ def spread(flat: FlatTree, shares: Floats, rows: Floats, answers: Floats, into: 
                 source, target = (i, node) if tally else (node, i)
                 for k in range(into.shape[1]):
                     into[target, k] += fraction * answers[source, k]
+
+
+@Kernel
+@lean
+def add_upwards(parents: Ints, values: Floats) -> None:
+    for node in range(len(values) - 1, 0, -1):
+        values[parents[node]] += values[node]

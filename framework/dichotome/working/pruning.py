@@ -6,7 +6,6 @@ from typing import Literal
 import attrs
 import numpy as np
 
-from dichotome.arrays import Floats
 from dichotome.grow import collapse
 from dichotome.tree import Tree
 from dichotome.tree.fold import children_of, split_of, subtree_sizes
@@ -46,8 +45,8 @@ def find_cuts(grown: Tree, final: Tree, collapsed: bool) -> Pruning:
     kept, donors = _match(grown, final)
     after_collapse = collapse(grown) if collapsed else grown
     undone = _match(grown, after_collapse)[1] if collapsed else {}
-    sizes, errors = subtree_sizes(grown), _subtree_errors(grown)
-    as_leaf, final_errors = grown.errors(grown.flat.counts), _subtree_errors(final)
+    sizes, errors = subtree_sizes(grown), grown.subtree_errors
+    as_leaf, final_errors = grown.errors(grown.flat.counts), final.subtree_errors
     cuts = {}
     for node, donor in sorted(donors.items()):
         if not final.flat.n_children[kept[node]]:
@@ -82,10 +81,3 @@ def _match(grown: Tree, final: Tree) -> tuple[dict[int, int], dict[int, int | No
         if source is not None:
             stack += zip(children_of(grown, source).tolist(), children_of(final, counterpart).tolist(), strict=True)
     return kept, donors
-
-
-def _subtree_errors(tree: Tree) -> Floats:
-    errors, parents = tree.errors(tree.ending(tree.flat.counts)), tree.parents.tolist()
-    for node in range(len(parents) - 1, 0, -1):
-        errors[parents[node]] += errors[node]
-    return errors
