@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import dichotome
 from dichotome import CriterionError, Notice
 from dichotome.grow import compile_criterion
 from dichotome.grow.scorer import Scorer
-from tests.support import WEATHER
+from tests.support import ROOT, WEATHER
 
 TABLE = {"x": [1, 2, 3, 4, 5, 6], "c": list("uvuvww"), "y": list("aababb")}
 
@@ -144,6 +145,20 @@ print(dichotome.grow.compile_criterion(dichotome.Criterion("f", edited.f))([[1]]
         os.utime(plugin, (0, 0))
         run = subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, check=True)
         assert float(run.stdout) == value
+
+
+def test_a_plugin_that_was_moved_is_still_compiled(tmp_path):
+    script = """
+import dichotome.grow
+dichotome.load_plugin("tsallis.py")
+print(dichotome.grow.compile_criterion(dichotome.find(dichotome.Criterion, "my_tsallis"))([[2, 3], [4, 0], [3, 2]]))
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        folder.mkdir()
+        shutil.copy(ROOT / "examples/tsallis.py", folder)
+        run = subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, capture_output=True)
+        assert (run.stderr, float(run.stdout or "nan")) == (b"", pytest.approx(0.116327, abs=1e-6))
 
 
 def test_a_small_fit_does_not_import_the_compiler():

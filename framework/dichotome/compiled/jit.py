@@ -51,7 +51,8 @@ class Copier:
         keywords = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
         defaults = (*(function.__defaults__ or ()), *map((function.__kwdefaults__ or {}).get, keywords))
         code = code.replace(co_argcount=code.co_argcount + len(keywords), co_kwonlyargcount=0)
-        scope = {"__name__": function.__module__, "__builtins__": builtins}
+        # Loading from the cache imports the module named here, and a plugin's own may be gone or have moved.
+        scope = {"__name__": __name__, "__builtins__": builtins}
         cells = tuple(CellType() for _ in function.__closure__ or ())
         copy = FunctionType(code, scope, function.__name__, defaults or None, cells)
         # numba's cache watches one file only, and machine code from it is linked by name. So the name must
