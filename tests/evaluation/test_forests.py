@@ -15,7 +15,7 @@ def noisy(seed, rows=100):
 
 @pytest.mark.parametrize("options", [{}, {"preset": "extra_trees"}, {"task": "regression"}])
 def test_a_forests_training_rows_are_recognised_and_new_rows_are_not(options):
-    forest = dichotome.fit(noisy(0), "y", **{"preset": "forest", "trees": 3} | options)
+    forest = dichotome.fit(noisy(0), "y", **{"preset": "forest", "trees": 5} | options)
     with pytest.warns(Notice, match="the forest's training rows"):
         dichotome.evaluate(forest, noisy(0))
     with warnings.catch_warnings(action="error"):

@@ -1,6 +1,7 @@
 """Bagging, random forests and extra trees."""
 
 import itertools
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -25,7 +26,7 @@ def take(table, rows):
 
 
 def drawn(rows, seed, number):
-    return np.sort(np.random.default_rng((seed, number)).integers(rows, size=rows))
+    return np.sort((np.random.default_rng(seed).random((number + 1, rows))[number] * rows).astype(int))
 
 
 OPTIONS = [
@@ -128,10 +129,11 @@ def test_c45_averages_only_the_drawn_columns():
             assert search.average == pytest.approx(np.mean(gains))
 
 
-def test_a_random_division_ends_even_if_the_seed_never_changes(monkeypatch):
-    monkeypatch.setattr("dichotome.engine.search.categorical.next_seed", lambda seed, salt: 2**31 - 2)
-    with dichotome.compiling(False):
-        assert dichotome.fit({"c": list("uuvv"), "y": list("aabb")}, splits="binary", random_cuts=True).n_leaves == 2
+def test_every_division_of_the_categories_is_drawn_as_often():
+    table = {"c": list("stuv") * 2, "y": list("abababab")}
+    forest = dichotome.fit(table, preset="extra_trees", trees=1400, max_depth=1)
+    drawn_groups = Counter(tree.nodes[0].split.groups[0] for tree in forest.trees)
+    assert list(drawn_groups.values()) == pytest.approx([200] * 7, abs=45)
 
 
 def test_columns_and_random_cuts_are_drawn_evenly():

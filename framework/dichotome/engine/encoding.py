@@ -14,7 +14,7 @@ from dichotome.engine.selection import RULES
 from dichotome.engine.selection.rule import SelectionRule
 from dichotome.engine.settings import Settings
 from dichotome.engine.sorting import sort_columns
-from dichotome.engine.state import EncodedColumns
+from dichotome.engine.state import MOST_BYTE_CODES, EncodedColumns
 from dichotome.engine.statistics import check_inputs, count_groups, row_sums
 from dichotome.engine.sums import RowSums
 from dichotome.engine.weighting import ClassWeighting, separate
@@ -93,11 +93,26 @@ def encode(sample: Sample, settings: Settings, mapper: Mapper = map) -> EncodedS
 
     list(mapper(copy_from, range(0, size, _ROWS_PER_COPY)))
     list(mapper(sort_from, range(0, len(ordered), step)))
-    first_category = n_categories.cumsum() - n_categories
     totals = np.asarray(np.bincount(sample.labels, sample.weights, len(sample.classes)), dtype=np.float64)
     factors, weight = weighting.factors(totals), float(sample.weights.sum())
     cost = np.array([sample.column_costs.get(column.name, 1.0) for column in columns], dtype=np.float64)
-    data = EncodedColumns(slot, n_categories, first_category, blank_code, gap, cost, kept, codes, factors, weight)
+    none, fit_bytes = np.empty((0, size), np.int32), n_categories.max(initial=0) <= MOST_BYTE_CODES
+    data = EncodedColumns(
+        slot=slot,
+        n_categories=n_categories,
+        first_category=n_categories.cumsum() - n_categories,
+        blank_code=blank_code,
+        min_gap=gap,
+        cost=cost,
+        binned=np.zeros(len(columns), dtype=bool),
+        bin_rows=np.empty(0, np.int64),
+        values=kept,
+        codes=(codes if fit_bytes else none).astype(np.int8),
+        wide_codes=none if fit_bytes else codes,
+        has_missing_codes=bool(codes.min(initial=0) < 0),
+        class_factors=factors,
+        total_weight=weight,
+    )
     weighted = divides or (sample.weights != 1).any()
     weights = sample.weights.copy() if weighted else np.empty(0)
     sums, n_groups = row_sums(sample, settings.criterion, factors), count_groups(sample, settings.criterion)

@@ -6,8 +6,8 @@ and a split moves one word per row and column.
 
 from typing import TypeVar
 
-from dichotome.data.arrays import Floats, Ints
-from dichotome.native import inline, no_alloc
+from dichotome.data.arrays import Ints
+from dichotome.native import inline
 
 Entry = TypeVar("Entry", int, Ints)
 
@@ -41,12 +41,6 @@ def rank_of(entry: Entry) -> Entry:
 
 
 @inline
-def weight_of(entry: int, weights: Floats) -> float:
-    """`weights` is empty when every row weighs 1."""
-    return weights[row_of(entry)] if len(weights) else 1.0
-
-
-@inline
 def is_constant(entries: Ints) -> bool:
     """Whether the sorted entries have one value, or none has any."""
     return bool(rank_of(entries[0]) == rank_of(entries[-1]))
@@ -59,32 +53,3 @@ def count_known(entries: Ints) -> int:
     while size and rank_of(entries[size - 1]) == MISSING_RANK:
         size -= 1
     return size
-
-
-@inline
-def add_counts(entries: Ints, weights: Floats, counts: Floats) -> None:
-    """Add the entries' weights to `counts[class]`. A few counters stay in registers, to avoid stalls."""
-    if len(entries) >= 12 and not len(weights) and len(counts) <= 12:
-        _add_packed(entries, counts)
-    elif len(counts) == 2:
-        first, second = counts[0], counts[1]
-        for entry in entries:
-            first += weight_of(entry, weights) * (1 - label_of(entry))
-            second += weight_of(entry, weights) * label_of(entry)
-        counts[0], counts[1] = first, second
-    else:
-        for entry in entries:
-            counts[label_of(entry)] += weight_of(entry, weights)
-
-
-@no_alloc
-def _add_packed(entries: Ints, counts: Floats) -> None:
-    """Every class's counter lies in one integer, so that the loop becomes a vector sum."""
-    bits = min(63 // len(counts), 31)
-    most = (1 << bits) - 1
-    for start in range(0, len(entries), most):
-        part, counters = entries[start : start + most], 0
-        for i in range(len(part)):
-            counters += 1 << (bits * label_of(part[i]))
-        for k in range(len(counts)):
-            counts[k] += (counters >> (bits * k)) & most

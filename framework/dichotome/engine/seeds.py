@@ -7,10 +7,17 @@ _MODULUS = 2**31 - 1
 
 
 @inline
+def _natural(number: int) -> int:
+    """The number itself. The compiler then knows that it is not negative, and a remainder takes half the steps."""
+    return number & (2**62 - 1)
+
+
+@inline
 def next_seed(seed: int, salt: int) -> int:
-    """Salts from 0 up are for a node's branches, -1 goes on to the next draw, and lower ones are for columns."""
-    mixed = (seed * 48271 + salt * 69621 + 12345) % _MODULUS
-    return (mixed ^ (mixed >> 15)) * 16807 % _MODULUS
+    """Salts from 0 up number a node's branches or a column's draws, -1 goes on, and lower ones are for columns."""
+    # The multiple of the modulus keeps the sum positive.
+    mixed = _natural(seed * 48271 + salt * 69621 + 12345 + (_MODULUS << 24)) % _MODULUS
+    return _natural((mixed ^ (mixed >> 15)) * 16807) % _MODULUS
 
 
 @inline

@@ -1,8 +1,10 @@
 """What the search, the selection and the builder share. Kernels allocate nothing, so arrays are made beforehand."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dichotome.data.arrays import Array, Floats, Ints
+from dichotome.engine.entries import Entry
+from dichotome.engine.weights import RowWeights
 from dichotome.native import inline
 
 UNDECIDED = -1
@@ -10,6 +12,8 @@ UNDECIDED = -1
 
 ROUNDING = 1e-12
 """This share of a sum of weights may be rounding error."""
+
+MOST_BYTE_CODES = 127
 
 
 class GrowthParams(NamedTuple):
@@ -46,7 +50,7 @@ class GrowthParams(NamedTuple):
 class EncodedColumns(NamedTuple):
     """The sample. A feature is either numeric, with a sorted list, or categorical, with codes.
 
-    Ordered categories count as numeric.
+    Ordered categories count as numeric, and a binned column as categorical.
     """
 
     slot: Ints  # per feature: its row in `NodeRows.lists` and `values`, or in `codes`
@@ -55,8 +59,12 @@ class EncodedColumns(NamedTuple):
     blank_code: Ints  # per feature: the last code, if it stands for missing values that are learnt from; else -1
     min_gap: Floats  # per feature: no cut divides values that are this close
     cost: Floats  # per feature
+    binned: Array  # per feature: whether its categories are a numeric column's values: see `binning`
+    bin_rows: Ints  # per category of such a feature: a row that has its value
     values: Floats  # [slot, row]; for a large sample, empty unless the selection rule or random cuts need them
-    codes: Array  # [slot, row]; where missing, `blank_code`
+    codes: Array  # [slot, row]; where missing, `blank_code`. Bytes, so that they stay in the cache
+    wide_codes: Array  # in place of `codes`, if a byte cannot hold them all
+    has_missing_codes: bool  # whether any is -1
     class_factors: Floats  # see `ClassWeighting.factors`
     total_weight: float
 
@@ -67,10 +75,16 @@ class NodeRows(NamedTuple):
     lists: Ints  # [slot, position]: sorted entries. The last list is in no order, and serves categorical columns.
     start: int
     end: int
-    weights: Floats  # per row; empty when all are 1
+    entries: Ints  # its range of the last list
+    weights: RowWeights
     counts: Floats  # per class
     depth: int
     seed: int
+
+
+@inline
+def code_of(data: EncodedColumns, slot: int, row: Entry) -> Any:
+    return data.codes[slot, row] if data.codes.size else data.wide_codes[slot, row]
 
 
 @inline

@@ -7,8 +7,9 @@ forms of the engine is compiled only when it is needed.
 from typing import NamedTuple
 
 from dichotome.data.arrays import Array, Floats, Ints
-from dichotome.engine.entries import add_counts, label_of, row_of, weight_of
+from dichotome.engine.entries import label_of, row_of
 from dichotome.engine.vectors import dot, total
+from dichotome.engine.weights import RowWeights, add_counts, weight_of
 from dichotome.native import inline
 
 
@@ -28,7 +29,7 @@ class RowSums(NamedTuple):
 
 
 @inline
-def add_row(entry: int, weights: Floats, sums: RowSums | None, totals: Floats) -> None:
+def add_row(entry: int, weights: RowWeights, sums: RowSums | None, totals: Floats) -> None:
     if sums is None:
         totals[label_of(entry)] += weight_of(entry, weights)
     else:
@@ -37,7 +38,7 @@ def add_row(entry: int, weights: Floats, sums: RowSums | None, totals: Floats) -
 
 
 @inline
-def add_rows(entries: Ints, weights: Floats, sums: RowSums | None, totals: Floats) -> None:
+def add_rows(entries: Ints, weights: RowWeights, sums: RowSums | None, totals: Floats) -> None:
     if sums is None:
         add_counts(entries, weights, totals)
     else:

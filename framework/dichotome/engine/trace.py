@@ -20,6 +20,7 @@ from dichotome.engine.search.columns import MOST_COUNTED
 from dichotome.engine.search.scores import NO_SCORE
 from dichotome.engine.settings import Settings
 from dichotome.engine.slots import SCALE
+from dichotome.engine.state import code_of
 from dichotome.engine.trace_records import Candidate, Outcome, Search, Stop
 from dichotome.model import IsMissing, Multiway, Split, Subset, Threshold, Tree
 
@@ -94,8 +95,8 @@ def _split_and_rows(encoded: EncodedSample, grower: Grower, lists: Ints, feature
     if not data.n_categories[feature]:
         return _numeric_split(encoded, grower, feature, lists[data.slot[feature]])
     rows = row_of(lists[-1])
-    rows = rows[data.codes[data.slot[feature], rows] >= 0]
-    split, branches = _nominal_split(encoded, grower, feature, data.codes[data.slot[feature], rows])
+    rows = rows[code_of(data, data.slot[feature], rows) >= 0]
+    split, branches = _nominal_split(encoded, grower, feature, code_of(data, data.slot[feature], rows))
     return split, rows, branches
 
 
@@ -111,7 +112,8 @@ def _table(encoded: EncodedSample, grower: Grower, rows: Ints, branches: Ints, n
 
 
 def _weights(grower: Grower, rows: Ints) -> Floats:
-    return grower.stack.weights[rows] if len(grower.stack.weights) else np.ones(len(rows))
+    values = grower.stack.weights.values
+    return values[rows] if len(values) else np.ones(len(rows))
 
 
 def _totals(encoded: EncodedSample, grower: Grower) -> Floats | None:
@@ -132,7 +134,7 @@ def _facts(encoded: EncodedSample, grower: Grower, feature: int, rows: Ints) -> 
     data, found = encoded.data, grower.search.best.columns[feature]
     categories, cuts = 0, int(found.n_cuts)
     if data.n_categories[feature]:
-        categories = len(np.unique(data.codes[data.slot[feature], rows]))
+        categories = len(np.unique(code_of(data, data.slot[feature], rows)))
         cuts = (
             2 ** (min(categories, MOST_COUNTED) - 1) - 1
             if grower.params.binary and not grower.params.random_cuts

@@ -5,12 +5,6 @@ from dichotome.native import inline, no_alloc
 
 
 @inline
-def unsigned(index: int) -> int:
-    """The index itself. The compiler then knows that it is not counted from the end, and leaves out that case."""
-    return index & (2**62 - 1)
-
-
-@inline
 def total(values: Floats) -> float:
     result = 0.0
     for i in range(len(values)):

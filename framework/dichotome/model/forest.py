@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import product
 from typing import Any, ClassVar, Self, TypeAlias
 
 import attrs
@@ -17,6 +18,9 @@ from dichotome.native.threads import abandoned, interruptible
 
 _SHARED = ("features", "classes", "class_type", "target", "costs")
 _MANY_ROWS = 10_000
+_CACHED_CELLS = 1 << 18
+_TREES_AT_ONCE = 10
+"""So many trees walk a block of so many values, while both are in the cache."""
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -27,7 +31,7 @@ class Forest(BaseModel):
     """
 
     kind: ClassVar[str] = "forest"
-    _chunk_cells: ClassVar[int] = 1 << 21  # each piece of rows brings every tree into the cache once more
+    _chunk_cells: ClassVar[int] = 1 << 21  # for each piece of rows, every tree's shortcuts may be made again
 
     trees: tuple[Tree, ...] = attrs.field(converter=as_tuple)
     features: tuple[Feature, ...]
@@ -95,12 +99,17 @@ class Forest(BaseModel):
 
     def _mean(self, rows: Floats, n_walks: int) -> Floats:
         totals = np.zeros((len(rows), len(self.classes) or 1))
-        for tree in self.trees:
-            if abandoned():
-                break
+        size = max(_CACHED_CELLS // max(rows.shape[1], 1), _MANY_ROWS)
+        for first in range(0, len(self.trees), _TREES_AT_ONCE):
             # For many rows, a tree's shortcuts cost less to make again than to keep, so a copy makes them.
-            own = attrs.evolve(tree) if len(rows) > len(tree.flat.counts) + _MANY_ROWS else tree
-            totals += own._answers(rows, n_walks * len(self.trees))
+            trees = [
+                attrs.evolve(tree) if len(rows) > len(tree.flat.counts) + _MANY_ROWS else tree
+                for tree in self.trees[first : first + _TREES_AT_ONCE]
+            ]
+            for start, tree in product(range(0, len(rows), size), trees):
+                if abandoned():
+                    return totals
+                totals[start : start + size] += tree._answers(rows[start : start + size], n_walks * len(self.trees))
         return totals / len(self.trees)
 
     def text(self) -> str:

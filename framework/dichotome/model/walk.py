@@ -1,28 +1,37 @@
 """Kernels that walk a flat tree. A row is its features' numbers or codes, NaN where missing."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dichotome.data.arrays import Array, Floats, Ints
+from dichotome.data.feature import UNSEEN
 from dichotome.model.flat import BLEND, STOP, THRESHOLD, FlatTree
-from dichotome.native import Kernel, inline, no_alloc
+from dichotome.native import Kernel, inline, no_alloc, prefetch
 
-_JUMP = np.dtype([("threshold", np.float64), ("feature", np.uint32), ("next", np.uint32, 3)])
-_BATCH = 256
-_NO_CODE = 63  # the bit of a missing or unseen category, which no set has
+_JUMP = np.dtype([("threshold", np.float64), ("second", np.int64), ("feature", np.uint32), ("next", np.uint32, 3)])
+_BATCH = 72
+_LEVELS_PER_ROUND = 4
+_OFFSET, _SLOT, _NODE, _PREVIOUS = range(4)
+"""Of a moving row: where its values start, its place in the batch, its node, and its node one level earlier."""
+_CACHE_LINE, _MOST_PREFETCHED = 8, 40  # in values
+_NO_CODE = UNSEEN % 64  # the bit of a missing or unseen category, which no set has
+_TO_LOW_BITS = 1.5 * 2**52
+"""Added to a small whole number, it leaves that number in the lowest bits. Unlike a cast, it is safe for any other."""
 
 
 class Jumps(NamedTuple):
     """A tree's two-way splits in a form that is quick to walk."""
 
     nodes: Array
-    """For each node, side by side: its threshold, its feature, and where each branch and an undecided row lead."""
-    sets: Array
-    """For each node, as bits: the categories that it does not list, and its second branch's. Empty without any sets."""
+    """For each node, side by side: its threshold or, as bits, the categories of its second branch; its feature; and
+    where each branch and an undecided row lead."""
+    has_sets: bool
+    undecided: Array
+    """For each node, as bits: the categories that it does not list, and has no default for. Empty if none has any."""
 
 
-NO_JUMPS = Jumps(np.zeros(0, dtype=_JUMP), np.zeros((0, 2), dtype=np.uint64))
+NO_JUMPS = Jumps(np.zeros(0, dtype=_JUMP), False, np.zeros(0, dtype=np.int64))
 
 
 class Walks(NamedTuple):
@@ -60,34 +69,39 @@ def branch_of(flat: FlatTree, node: int, row: Floats) -> int:
 def jumps_of(flat: FlatTree) -> Jumps:
     """A node whose split they cannot hold leads back to itself. So does an undecided row without a default to take."""
     size = len(flat.counts)
-    nodes = np.zeros(size, dtype=_JUMP)
-    sets = np.zeros((size if (flat.kind != THRESHOLD).any() else 0, 2), dtype=np.uint64)
-    _fill_jumps.sized(20 * size)(flat, nodes, sets)
-    return Jumps(nodes, sets)
+    nodes, undecided = np.empty(size, dtype=_JUMP), np.zeros(size, dtype=np.int64)
+    has_sets = _fill_jumps.sized(20 * size)(flat, nodes, undecided)
+    return Jumps(nodes, has_sets, undecided if has_sets and undecided.any() else NO_JUMPS.undecided)
 
 
 @Kernel
 @no_alloc
-def _fill_jumps(flat: FlatTree, nodes: Array, sets: Array) -> None:
+def _fill_jumps(flat: FlatTree, nodes: Array, undecided: Array) -> bool:
+    has_sets = False
     for node in range(len(nodes)):
         jump, test, child = nodes[node], flat.first_test[node], flat.first_child[node]
+        jump["threshold"], jump["second"], jump["feature"] = 0.0, 0, 0
         for side in range(3):
             jump["next"][side] = node
         if flat.n_children[node] != 2:
             continue
-        first, stop = flat.first_route[test], flat.first_route[test] + flat.n_routes[test]
+        default = flat.on_missing[node] if flat.n_tests[node] == 1 else STOP
         if flat.kind[test] != THRESHOLD:
+            first, stop = flat.first_route[test], flat.first_route[test] + flat.n_routes[test]
             if flat.key[stop - 1] >= _NO_CODE:
                 continue
-            listed = second = np.uint64(0)
+            has_sets, listed, second = True, 0, 0
             for route in range(first, stop):
-                listed |= np.uint64(1) << np.uint64(flat.key[route])
-                second |= np.uint64(flat.branch[route] == 1) << np.uint64(flat.key[route])
-            sets[node, 0], sets[node, 1] = ~listed, second
+                listed |= 1 << int(flat.key[route])
+                second |= int(flat.branch[route] == 1) << int(flat.key[route])
+            jump["second"] = second | ~listed if default == 1 else second
+            if default < 0:
+                undecided[node] = ~listed
         jump["feature"], jump["threshold"] = flat.feature[test], flat.threshold[test]
         jump["next"][0], jump["next"][1] = flat.children[child], flat.children[child + 1]
-        if flat.n_tests[node] == 1 and flat.on_missing[node] >= 0:
-            jump["next"][2] = flat.children[child + flat.on_missing[node]]
+        if default >= 0:
+            jump["next"][2] = flat.children[child + default]
+    return has_sets
 
 
 @no_alloc
@@ -108,58 +122,55 @@ def branches_of(flat: FlatTree, node: int, rows: Floats, chosen: Ints, branches:
 
 
 @inline
-def _jump(nodes: Array, sets: Array, rows: Floats, row: int, node: int) -> Any:
-    """Branchless, to avoid mispredictions. Unsigned indexes spare numba its check for negative ones."""
-    jump = nodes[node]
-    value = rows[row, jump["feature"]]
-    second, undecided = np.uint64(value > jump["threshold"]), np.uint64(value != value)
-    if len(sets):  # a set's threshold is NaN, and a threshold's sets are empty
-        capped = value if value < _NO_CODE else float(_NO_CODE)
-        code = np.uint64(np.int64(capped if capped > -1 else -1.0) & _NO_CODE)
-        undecided, second = (
-            undecided | sets[node, 0] >> code & np.uint64(1),
-            second | sets[node, 1] >> code & np.uint64(1),
-        )
-    return jump["next"][second + np.uint64(2) * undecided]
-
-
-@no_alloc
-def _jump_ahead(nodes: Array, sets: Array, rows: Floats, ends: Ints, moving: Array) -> None:
-    """Move the rows down, all a few levels at a time, so that their memory reads overlap.
-
-    `moving[0]` comes with their numbers. Every four levels, those that have come to rest are dropped.
-    """
-    count, chosen, slots, places = len(ends), moving[0], moving[1], moving[2]
+def _jump(jumps: Jumps, values: Floats, moving: Ints, count: int, with_sets: bool, with_undecided: bool) -> None:
+    """Move each row down one level. Branchless, to avoid mispredictions."""
     for i in range(count):
-        slots[i], places[i] = i, ends[i]
+        node = moving[_PREVIOUS, i] = moving[_NODE, i]
+        jump = jumps.nodes[node]
+        value = values[moving[_OFFSET, i] + jump["feature"]]
+        second, undecided = int(value > jump["threshold"]), int(value != value)
+        if with_sets:  # a set's threshold is NaN, and a threshold's set is empty
+            code = np.float64((value if value < _NO_CODE else _NO_CODE) + _TO_LOW_BITS).view(np.int64) & 63
+            second |= jump["second"] >> code & 1
+            if with_undecided:
+                undecided |= jumps.undecided[node] >> code & 1
+        moving[_NODE, i] = jump["next"][2 if undecided else second]
+
+
+@inline
+def _jump_ahead(jumps: Jumps, values: Floats, ends: Ints, moving: Ints) -> None:
+    """Move the rows down together, so that their memory reads overlap, and drop those that have come to rest."""
+    count, offsets, slots, nodes = len(ends), moving[_OFFSET], moving[_SLOT], moving[_NODE]
+    for i in range(count):
+        slots[i], nodes[i] = i, ends[i]
     while count:
-        if len(sets):  # a step is long, and the processor overlaps more rows if each takes one
-            for _ in range(3):
-                for i in range(count):
-                    places[i] = _jump(nodes, sets, rows, chosen[i], places[i])
-        else:
-            for i in range(count):
-                node = _jump(nodes, sets, rows, chosen[i], _jump(nodes, sets, rows, chosen[i], places[i]))
-                places[i] = _jump(nodes, sets, rows, chosen[i], node)
-        kept = np.uint64(0)
+        for _ in range(_LEVELS_PER_ROUND):
+            if len(jumps.undecided):  # with constants, each case is compiled without the others' steps
+                _jump(jumps, values, moving, count, True, True)
+            elif jumps.has_sets:
+                _jump(jumps, values, moving, count, True, False)
+            else:
+                _jump(jumps, values, moving, count, False, False)
+        kept = 0
         for i in range(count):
-            row, slot, node = chosen[i], slots[i], places[i]
-            reached = _jump(nodes, sets, rows, row, node)
-            ends[slot], chosen[kept], slots[kept], places[kept] = reached, row, slot, reached
-            kept += np.uint64(reached != node)
-        count = int(np.int64(kept))
+            offset, slot, node = offsets[i], slots[i], nodes[i]
+            ends[slot], offsets[kept], slots[kept], nodes[kept] = node, offset, slot, node
+            kept += int(node != moving[_PREVIOUS, i])
+        count = kept
 
 
 @Kernel
 def find_end_nodes(flat: FlatTree, jumps: Jumps, rows: Floats, chosen: Ints, ends: Ints) -> None:
     """Store, for each chosen row, its leaf or the first node at which it is undecided. `ends` comes with the starts."""
     if len(jumps.nodes):
-        moving = np.empty((3, _BATCH), dtype=np.uint32)
+        values, moving = rows.ravel(), np.empty((4, _BATCH), dtype=np.int64)
         for start in range(0, len(ends), _BATCH):
             batch = ends[start : start + _BATCH]
             for i in range(len(batch)):
-                moving[0, i] = chosen[start + i] if len(chosen) else start + i
-            _jump_ahead(jumps.nodes, jumps.sets, rows, batch, moving)
+                offset = moving[_OFFSET, i] = (chosen[start + i] if len(chosen) else start + i) * rows.shape[1]
+                for ahead in range(0, min(rows.shape[1], _MOST_PREFETCHED), _CACHE_LINE):
+                    prefetch(values, offset + ahead)
+            _jump_ahead(jumps, values, batch, moving)
     _descend(flat, rows, chosen, ends)
 
 

@@ -15,7 +15,7 @@ from typing import Any, ClassVar
 from dichotome.native import store, targets
 from dichotome.native.loading import MachineCode, load, numba_module
 
-_COMPILER_MODULES = ("checks", "intrinsics", "jit", "linking", "loading", "references", "targets")
+_COMPILER_MODULES = ("checks", "indexes", "intrinsics", "jit", "linking", "loading", "references", "targets")
 _COMPILER_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT")
 
 _compiler_lock = threading.RLock()

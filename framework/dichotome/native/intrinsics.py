@@ -1,4 +1,4 @@
-"""The compiled forms of `scratch` and `call`, which numba's Python cannot express."""
+"""The compiled forms of the functions in `markers` that numba's Python cannot express."""
 
 from typing import Any
 
@@ -6,10 +6,11 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
+from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic
 
 from dichotome.native.checks import holds_memory
-from dichotome.native.markers import call, scratch
+from dichotome.native.markers import call, copy_many, prefetch, scratch, trailing_zeros
 
 _DOUBLES = numba.types.CPointer(numba.float64)
 
@@ -84,7 +85,33 @@ def _call(typing_context: Any, address: Any, table: Any, parameters: Any) -> Any
     return numba.float64(numba.intp, numba.float64[:, ::1], numba.float64[::1]), generate
 
 
+def _copy_many(typing_context: Any, source: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        old, new = (context.make_array(source)(context, builder, array) for array in arguments)
+        cgutils.raw_memmove(builder, new.data, old.data, builder.extract_value(old.shape, 0), old.itemsize)
+        return context.get_dummy_value()
+
+    return numba.void(source, source), generate
+
+
+def _prefetch(typing_context: Any, values: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(context.make_array(values)(context, builder, arguments[0]).data, [arguments[1]])
+        passed = [address, *map(cgutils.int32_t, (0, 3, 1))]  # to be read, into every level of the data cache
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in passed])
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), passed)
+        return context.get_dummy_value()
+
+    return numba.void(values, numba.intp), generate
+
+
 read_only = intrinsic(_read_only)
 """The same array, with a type that makes a write to it fail to compile."""
 
-INTRINSICS: dict[object, Any] = {scratch: intrinsic(_scratch), call: intrinsic(_call)}
+INTRINSICS: dict[object, Any] = {
+    scratch: intrinsic(_scratch),
+    call: intrinsic(_call),
+    copy_many: intrinsic(_copy_many),
+    prefetch: intrinsic(_prefetch),
+    trailing_zeros: numbers.trailing_zeros,
+}

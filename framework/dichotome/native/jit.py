@@ -11,6 +11,7 @@ import numba
 import numpy as np
 
 from dichotome.native.checks import CriterionPipeline, KernelPipeline
+from dichotome.native.indexes import CorePipeline
 from dichotome.native.intrinsics import CALL_SIGNATURE, INTRINSICS
 from dichotome.native.linking import DeferredPipeline, Program
 from dichotome.native.policy import NotCompilable
@@ -46,17 +47,23 @@ def translate_kernel(function: Any, arguments: tuple[Any, ...]) -> Program:
 def translate_large_kernel(function: Any, arguments: tuple[Any, ...]) -> Program:
     """The same, but sooner, for a `no_alloc` function of ours that takes many arrays in named tuples.
 
-    It gets those as `references`, and its loops are not unrolled. Neither slows the engine.
+    It gets those as `references`. Its loops are mostly short, so none is unrolled, and only a `hot_loop` is vectorised.
     """
     names = [f"argument{i}" for i in range(len(arguments))]
-    scope = {"__name__": __name__, "function": FunctionCompiler().copy(function), "refer": refer}
+    compiler = FunctionCompiler()
+    scope = {"__name__": __name__, "function": compiler.copy(function), "refer": refer}
     exec(f"def outer({', '.join(names)}): return function({', '.join(f'refer({name})' for name in names)})", scope)
     types = tuple(map(numba.typeof, arguments))
     options = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": DeferredPipeline}
     result = numba.njit(types, **options)(scope["outer"]).overloads[types]
     program = Program(result.library, result.fndesc.llvm_cpython_wrapper_name, unroll=False)
-    (inner,) = scope["function"].overloads.values()
-    program.never_inline(inner.fndesc.llvm_func_name)
+    for plain, copy in compiler.copies.items():
+        for compiled in getattr(copy, "overloads", {}).values():
+            hot, name = hasattr(plain, "hot_loop"), compiled.fndesc.llvm_func_name
+            if hot or plain is function:
+                program.add_attribute(name, "noinline")
+            if not hot and not copy.targetoptions["forceinline"]:
+                program.add_attribute(name, "noimplicitfloat")  # LLVM's way to forbid vectors
     return program
 
 
@@ -70,7 +77,7 @@ def translate_callee(function: Any) -> Program:
 
 class FunctionCompiler:
     def __init__(self, **options: Any) -> None:
-        self.options = {"nogil": True, "error_model": "numpy", "_nrt": True, "pipeline_class": DeferredPipeline}
+        self.options = {"nogil": True, "error_model": "numpy", "_nrt": True, "pipeline_class": CorePipeline}
         self.options |= {"forceinline": False, **options}  # left unset, numba would take it from the first caller
         self.copies: dict[object, Any] = dict(INTRINSICS)
         self._callers: list[FunctionType] = []

@@ -121,8 +121,8 @@ class Program:
             elif not value.is_declaration and not value.name.startswith("llvm."):
                 value.linkage = "internal"
 
-    def never_inline(self, name: str) -> None:
-        self._module.get_function(name).add_function_attribute("noinline")
+    def add_attribute(self, function: str, attribute: str) -> None:
+        self._module.get_function(function).add_function_attribute(attribute)
 
     def emit(self, target: Target) -> MachineCode:
         level = int(numba.config.OPT)

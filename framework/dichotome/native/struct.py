@@ -2,11 +2,16 @@
 
 import inspect
 from operator import itemgetter
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 _Void: Any = np.void  # NumPy's stubs forbid subclasses, though np.record is one
+
+if TYPE_CHECKING:
+    Int32 = int
+else:
+    Int32 = np.int32
 
 
 def _field(name: str) -> property:
@@ -14,7 +19,7 @@ def _field(name: str) -> property:
 
 
 class Struct(_Void):  # type: ignore[misc]
-    """Subclass it with `int` and `float` fields. An instance is a view of one item of a structured array."""
+    """Subclass it with `int`, `Int32` and `float` fields. An instance is a view of one item of a structured array."""
 
     _dtype: ClassVar[Any]
 

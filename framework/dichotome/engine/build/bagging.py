@@ -7,17 +7,18 @@ from functools import partial
 import attrs
 import numpy as np
 
-from dichotome.data.arrays import Array, Ints
+from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.data.sample import Sample
+from dichotome.engine.binning import bin_few_values
 from dichotome.engine.build.assembly import assemble
 from dichotome.engine.build.driver import encode_on_threads, start_at_root, thread_count
 from dichotome.engine.build.grower import Grower
 from dichotome.engine.build.output import used_part
+from dichotome.engine.encoding import EncodedSample
 from dichotome.engine.entries import row_of
 from dichotome.engine.scorer import CriterionScorer
 from dichotome.engine.seeds import next_seed
 from dichotome.engine.settings import Settings
-from dichotome.engine.vectors import unsigned
 from dichotome.model import Tree
 from dichotome.native import Kernel, no_alloc
 from dichotome.native.threads import abandoned, run_on_threads
@@ -42,7 +43,8 @@ def grow_trees(sample: Sample, settings: Settings, scorer: CriterionScorer, take
     """
     assert settings.trees
     encoded = encode_on_threads(sample, settings)
-    first = start_at_root(encoded, settings, scorer, trees=settings.trees)
+    first = start_at_root(bin_few_values(encoded, settings), settings, scorer, trees=settings.trees)
+    unbinned = attrs.evolve(encoded, lists=np.empty(0, np.int64))
     cells = len(sample) * len(sample.table.columns)
     threads = min(thread_count(settings, cells * settings.trees), settings.trees)
     size = max(_CELLS_PER_BATCH // max(cells, len(sample)), 1) if first.compiled else 1
@@ -56,12 +58,12 @@ def grow_trees(sample: Sample, settings: Settings, scorer: CriterionScorer, take
 
     def work(grower: Grower, until_compiled: bool = False) -> None:
         while not (until_compiled and grower.compiled) and (numbers := next_batch()):
-            for bagged in _grow_batch(grower, settings, numbers):
+            for bagged in _grow_batch(grower, settings, numbers, unbinned):
                 take(bagged)
 
     length = encoded.lists.shape[1] * size + 1
     grower = first.idle_copy(length)
-    del first
+    del first, encoded
     work(grower, until_compiled=True)
     if grower.compiled:
         others = [grower.idle_copy(length) for _ in range(0 if scorer.uncompiled else threads - 1)]
@@ -69,31 +71,40 @@ def grow_trees(sample: Sample, settings: Settings, scorer: CriterionScorer, take
     return threads
 
 
-def _grow_batch(grower: Grower, settings: Settings, numbers: range) -> list[BaggedTree]:
+def _grow_batch(grower: Grower, settings: Settings, numbers: range, unbinned: EncodedSample) -> list[BaggedTree]:
     encoded, seed = grower.encoded, int(settings.seed)
     size, lists = len(encoded.sample), grower.stack.lists
-    draws = np.ones((len(numbers), size), dtype=np.uint8)
-    if settings.bootstrap:
-        for own, number in zip(draws, numbers, strict=True):
-            own[:] = np.bincount(np.random.default_rng((seed, number)).integers(size, size=size), minlength=size)
-    _keep_drawn.sized(draws.size * len(lists))(encoded.lists, draws, lists)
-    weights = np.empty((0, 0))
-    if settings.bootstrap or len(encoded.weights):
-        weights = draws * encoded.sample.weights
-    grower.begin_trees([next_seed(seed, number) for number in numbers], np.count_nonzero(draws, axis=1), weights)
+    draws, ends = np.full((len(numbers), size), not settings.bootstrap, np.uint8), np.empty(len(numbers), np.int64)
+    if settings.bootstrap:  # each tree has its own stretch of one stream
+        random = np.random.Generator(np.random.PCG64(seed).advance(numbers.start * size))
+        _count_draws.sized(draws.size)(random.random(draws.shape), draws)
+    _keep_drawn.sized(draws.size * len(lists))(encoded.lists, draws, lists, ends)
+    grower.begin_trees([next_seed(seed, number) for number in numbers], ends, draws)
     grower.finish()
-    trees = assemble(encoded, used_part(grower.out), settings.criterion, draws)
+    trees = assemble(unbinned, used_part(grower.out), settings.criterion, draws)
     return list(map(BaggedTree, numbers, trees, draws))
 
 
 @Kernel
 @no_alloc
-def _keep_drawn(sorted_lists: Ints, draws: Array, lists: Ints) -> None:
-    """Lay the trees' rows side by side in `lists`, still sorted. Branchless, so it needs one spare place."""
+def _count_draws(uniform: Floats, draws: Array) -> None:
+    for tree in range(len(draws)):
+        for i in range(draws.shape[1]):
+            draws[tree, int(uniform[tree, i] * draws.shape[1])] += 1
+
+
+@Kernel
+@no_alloc
+def _keep_drawn(sorted_lists: Ints, draws: Array, lists: Ints, ends: Ints) -> None:
+    """Lay the trees' rows side by side in `lists`, still sorted, and note where each tree's end.
+
+    Branchless, so it needs one spare place.
+    """
     for slot in range(len(lists)):
         source, target, place = sorted_lists[slot, : draws.shape[1]], lists[slot], 0
         for tree in range(len(draws)):
             own = draws[tree]
             for i in range(len(source)):
-                entry = target[unsigned(place)] = source[i]
+                entry = target[place] = source[i]
                 place += int(own[row_of(entry)] > 0)
+            ends[tree] = place

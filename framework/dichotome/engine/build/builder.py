@@ -5,7 +5,7 @@ from dichotome.engine.build.output import NodeBuffer, add_leaf, has_space
 from dichotome.engine.build.partition import partition
 from dichotome.engine.build.routing import RoutingWorkspace, route_rows
 from dichotome.engine.build.stack import NodeStack, next_fits, pop, push_children
-from dichotome.engine.entries import add_counts
+from dichotome.engine.search.category_counts import count_classes
 from dichotome.engine.search.columns import search_columns
 from dichotome.engine.search.scores import TOLERANCE, to_beat
 from dichotome.engine.search.workspace import SearchWorkspace
@@ -40,9 +40,10 @@ def grow_nodes(
     while stack.top.height and budget > 0 and next_fits(stack) and has_space(out, len(routing.sizes)):
         task = pop(stack)
         counts = out.counts[add_leaf(out, task.parent, task.branch)]
-        node = NodeRows(stack.lists, task.start, task.end, stack.weights, counts, task.depth, task.seed)
-        add_counts(node.lists[-1, node.start : node.end], node.weights, counts)
-        budget -= node.end - node.start
+        entries = stack.lists[-1, task.start : task.end]
+        node = NodeRows(stack.lists, task.start, task.end, entries, stack.weights, counts, task.depth, task.seed)
+        count_classes(data, node, search.categories.packed, sums)
+        budget -= len(entries)
 
         pure = _class_errors(node) < params.min_errors
         if sums is not None:
@@ -59,7 +60,8 @@ def grow_nodes(
         if outcome != SPLIT:
             continue
         n_branches, n_undecided = route_rows(params, data, node, feature, search, routing, out, sums)
-        partition(node, routing, n_branches, n_undecided, sums is None and not params.traced)
+        cut_slot = -1 if data.n_categories[feature] else data.slot[feature]
+        partition(node, routing, n_branches, n_undecided, cut_slot, sums is None and not params.traced)
         push_children(params, stack, node, routing.sizes[:n_branches], routing.n_rows, n_undecided, out)
     return outcome
 

@@ -76,7 +76,7 @@ def start_at_root(
     grower.begin(root)
     cells = len(sample) * len(data.slot)
     if params.binary and not grower.params.ordered_subsets and (len(sample.classes) > 2 or encoded.sums):
-        cells += sum(2 ** min(count, params.max_exhaustive) for count in data.n_categories.tolist())
+        cells += sum(2 ** min(count, params.max_exhaustive) for count in data.n_categories[~data.binned].tolist())
     levels = min(math.log2(len(sample)) / 2, params.max_depth)
     grower.compile_if_worthwhile(trees * cells * levels * _PLAIN_SECONDS_PER_CELL)
     return grower
@@ -95,11 +95,11 @@ def _root_errors(sample: Sample, criterion: Criterion) -> float:
 
 def _with_tried_shortcuts(params: GrowthParams, encoded: EncodedSample, scorer: CriterionScorer) -> GrowthParams:
     """Keep the declared properties that this sample has a use for, and that survive a trial."""
-    nominal, shape = encoded.data.n_categories > 0, table_shape(encoded, params)._replace(branches=2)
-    sums = encoded.sums
+    coded, shape = encoded.data.n_categories > 0, table_shape(encoded, params)._replace(branches=2)
+    sums, nominal = encoded.sums, coded & ~encoded.data.binned
     subsets = params.binary and (shape.classes == 2 if sums is None else sums.order > 0) and bool(nominal.any())
     boxes = sums is None or (sums.statistics.shape[1] == 2 and sums.size_column == 0)
-    convex = params.convex and boxes and not nominal.all() and scorer.trusts("convex", shape)
+    convex = params.convex and boxes and not coded.all() and scorer.trusts("convex", shape)
     # With two classes, a box has few corners. With few rows, the trial costs more than it saves.
     bounds = convex and sums is None and shape.classes > 2 and shape.digits > 2 and not params.random_cuts
     return params._replace(

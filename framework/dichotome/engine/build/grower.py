@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dichotome.data.arrays import Floats, Ints
+from dichotome.data.arrays import Array, Ints
 from dichotome.engine.build import output
 from dichotome.engine.build.builder import GROW_NODES
 from dichotome.engine.build.routing import RoutingWorkspace
@@ -19,6 +19,7 @@ from dichotome.engine.search.workspace import SearchWorkspace, SurrogateSearch, 
 from dichotome.engine.settings import MISSING_BLEND, MISSING_RULES, SELECTIONS, Settings
 from dichotome.engine.state import GrowthParams
 from dichotome.engine.trials import TableShape
+from dichotome.engine.weights import row_weights
 from dichotome.native.threads import CtrlC, abandoned
 
 _BRIEF_CELLS = 50_000
@@ -79,18 +80,20 @@ class Grower:
         """It regroups the sample's own lists, unless it is given the `length` of new ones."""
         self.encoded, self.scorer, self.params = encoded, scorer, params
         data, classes, lists, weights = encoded.data, len(encoded.data.class_factors), encoded.lists, encoded.weights
-        rows, features, widest = data.codes.shape[1], len(data.slot), int(data.n_categories.max(initial=2))
+        rows, features, widest = len(encoded.sample), len(data.slot), int(data.n_categories.max(initial=2))
         if length:
             lists, weights = _ints(len(lists), length), np.empty(0)
         longest = max(rows, length)
         tasks, top = PendingNode.empty(longest), StackTop.zeros(1)[0]
-        self.stack = NodeStack(tasks, top, lists, weights, np.empty(lists.shape[1]), np.empty((0, 0)))
+        saved, draws = np.empty(lists.shape[1]), np.empty((0, 0), np.uint8)
+        self.stack = NodeStack(tasks, top, lists, row_weights(weights, classes), saved, draws, encoded.weights)
         self.sums, factors, width = encoded.sums, data.class_factors, classes
         if self.sums is not None:
             factors = np.ones(self.sums.statistics.shape[1])
             width = max(len(factors), self.sums.size_column + 1)
             self.sums = self.sums._replace(weighted=np.empty((rows, width)), node=np.empty(width))
         self._impurity = scorer.impurity if params.by_impurity and scorer.impurity else scorer
+        table = np.empty((widest, len(factors)))
         criterion = CriterionCall(
             function=scorer.plain,
             parameters=scorer.parameters(encoded.n_groups),
@@ -99,7 +102,9 @@ class Grower:
             vetoes=bool(scorer.criterion.vetoes),
             whole_counts=encoded.has_whole_counts,
             class_factors=factors,
-            table=np.empty((widest, len(factors))),
+            table=table,
+            first_side=table[:1],
+            second_side=table[1:2],
             failed_branches=_ints(1),
         )
         self.search = allocate_search(criterion, data, width)
@@ -188,16 +193,18 @@ class Grower:
         self.stack.tasks[0], self.stack.top.height = task, 1
         self.search.best.columns["constant_below"] = -1
 
-    def begin_trees(self, seeds: list[int], n_rows: Ints, weights: Floats) -> None:
+    def begin_trees(self, seeds: list[int], ends: Ints, draws: Array) -> None:
         """Start trees whose rows lie side by side in the lists, in place of the nodes grown so far.
 
-        `weights` is [tree, row], or empty if they are all 1. A root's branch is its tree's number.
+        `draws` is [tree, row]. A root's branch is its tree's number.
         """
-        used, roots, ends = self.out.used, self.stack.tasks[: len(seeds)], n_rows.cumsum()
+        used, roots = self.out.used, self.stack.tasks[: len(seeds)]
         used.nodes = used.tests = used.routes = 0
         roots[:], roots["parent"] = 0, -1
-        roots["branch"], roots["seed"], roots["start"], roots["end"] = range(len(seeds)), seeds, ends - n_rows, ends
-        self.stack = self.stack._replace(weights=np.empty(weights.shape[1]), tree_weights=weights)
+        roots["branch"], roots["seed"], roots["start"][1:], roots["end"] = range(len(seeds)), seeds, ends[:-1], ends
+        own, classes = self.encoded.weights, len(self.encoded.data.class_factors)
+        weights = own.copy() if len(own) or draws.max() == 1 else draws.max(axis=0)  # each root fills in its own
+        self.stack = self.stack._replace(weights=row_weights(weights, classes), draws=draws)
         self.stack.top.height = len(seeds)
 
     def idle_copy(self, length: int = 0) -> "Grower":
@@ -220,13 +227,14 @@ class Grower:
         other.begin(pending[largest])
         pending[largest:-1] = pending[largest + 1 :]
         stack.top.height -= 1
-        if self.params.missing == MISSING_BLEND and len(stack.weights):
+        if self.params.missing == MISSING_BLEND and len(stack.weights.values):
             # Blended rows lengthen the lists and change the weights, so the other grower needs its own.
             task = other.pending[0]
             blended, own = slice(task.blended_start, task.blended_end), slice(task.start, task.end)
             lists = np.concatenate([stack.lists[:, blended], stack.lists[:, own]], axis=1)
             saved = np.concatenate([stack.saved_weights[blended], stack.saved_weights[own]])
-            other.stack = other.stack._replace(lists=lists, saved_weights=saved, weights=stack.weights.copy())
+            weights = stack.weights._replace(values=stack.weights.values.copy())
+            other.stack = other.stack._replace(lists=lists, saved_weights=saved, weights=weights)
             task.blended_start, task.end = 0, len(saved)
             task.blended_end = task.start = blended.stop - blended.start
 

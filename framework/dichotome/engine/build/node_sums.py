@@ -3,13 +3,14 @@
 import math
 
 from dichotome.data.arrays import Floats, Ints
-from dichotome.engine.entries import label_of, row_of, weight_of
+from dichotome.engine.entries import label_of, row_of
 from dichotome.engine.search.scores import fill_halves, score_unchecked, set_facts
 from dichotome.engine.search.workspace import TwoWaySearch
 from dichotome.engine.slots import CUTS, SCALE
 from dichotome.engine.state import NodeRows
 from dichotome.engine.sums import RowSums, add_row, size_of
 from dichotome.engine.vectors import clear, copy
+from dichotome.engine.weights import RowWeights, weight_of
 from dichotome.native import no_alloc
 
 MEAN, SQUARES = -2, -1
@@ -19,7 +20,7 @@ MEAN, SQUARES = -2, -1
 @no_alloc
 def sum_node(node: NodeRows, class_factors: Floats, sums: RowSums, summary: Floats) -> bool:
     """Fill in `sums.weighted`, `sums.node` and the summary. Returns whether the rows' statistics differ at all."""
-    entries, statistics, centred = node.lists[-1, node.start : node.end], sums.statistics, sums.centred
+    entries, statistics, centred = node.entries, sums.statistics, sums.centred
     first, width = row_of(entries[0]), statistics.shape[1]
     offset = _mean_above_first(entries, node.weights, class_factors, statistics[:, centred]) if centred else 0.0
     differ = False
@@ -47,7 +48,7 @@ def sum_node(node: NodeRows, class_factors: Floats, sums: RowSums, summary: Floa
 
 
 @no_alloc
-def _mean_above_first(entries: Ints, weights: Floats, class_factors: Floats, values: Floats) -> float:
+def _mean_above_first(entries: Ints, weights: RowWeights, class_factors: Floats, values: Floats) -> float:
     """The mean less the first row's value, which keeps every digit in which the rows differ."""
     first, weighted, whole = values[row_of(entries[0])], 0.0, 0.0
     for entry in entries:
@@ -65,7 +66,7 @@ def choose_scale(node: NodeRows, mean: float, sums: RowSums, halves: TwoWaySearc
     if not len(sums.targets):
         return
     clear(halves.left)
-    for entry in node.lists[-1, node.start : node.end]:
+    for entry in node.entries:
         if sums.targets[row_of(entry)] < mean:
             add_row(entry, node.weights, sums, halves.left)
     if 0 < size_of(halves.left, sums) < size_of(sums.node, sums):

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dichotome.data.arrays import Floats, Ints
-from dichotome.engine.entries import row_of
+from dichotome.data.arrays import Floats
 from dichotome.engine.search.surrogates import MAX_SURROGATES
 from dichotome.engine.vectors import clear
 from dichotome.model.flat import STOP, THRESHOLD
-from dichotome.native import Struct, inline, no_alloc
+from dichotome.native import Int32, Struct, inline
 
 MAX_EMPTY_BRANCHES = 256
 """A column with more categories gets branches only for those at the node, or the tree would outgrow the data."""
@@ -23,26 +22,26 @@ ID_BITS = 40
 
 class GrownNode(Struct):
     parent: int
-    branch: int
-    n_children: int
-    n_tests: int
-    on_missing: int
+    branch: Int32
+    n_children: Int32
+    n_tests: Int32
+    on_missing: Int32
 
 
 class GrownTest(Struct):
-    kind: int
-    feature: int
-    n_routes: int  # 0 for a cut, since all cuts share theirs
-    missing_branch: int
-    row_below: int  # the rows on either side of a cut
-    row_above: int
-    position: float  # of the threshold between them
-    left_branch: int
+    kind: Int32
+    feature: Int32
+    n_routes: Int32  # 0 for a cut, since all cuts share theirs
+    missing_branch: Int32
+    row_below: Int32  # the rows on either side of a cut
+    row_above: Int32
+    left_branch: Int32
+    position: float  # of the threshold between those rows
 
 
 class GrownRoute(Struct):
-    key: int
-    branch: int
+    key: Int32
+    branch: Int32
 
 
 class BufferUse(Struct):
@@ -83,7 +82,7 @@ def joined(buffers: Sequence[NodeBuffer]) -> NodeBuffer:
     if len(parts) == 1:
         return parts[0]
     arrays = (
-        np.concatenate([own.view(np.int64) for own in same]).view(same[0].dtype)
+        np.concatenate([own.view(np.uint8) for own in same]).view(same[0].dtype)
         for same in zip(*(part[:-1] for part in parts), strict=True)
     )
     whole = NodeBuffer._make([*arrays, parts[0].used])
@@ -97,7 +96,7 @@ def enlarged(out: NodeBuffer) -> NodeBuffer:
     arrays = []
     for old, used in zip(out[:-1], used_part(out)[:-1], strict=True):
         new = np.empty((2 * len(old), *old.shape[1:]), old.dtype) if 2 * len(used) > len(old) else old
-        new[: len(used)].view(np.int64)[:] = used.view(np.int64)  # NumPy copies words several times faster than records
+        new[: len(used)].view(np.uint8)[:] = used.view(np.uint8)  # NumPy copies bytes several times faster than records
         arrays.append(new)
     return NodeBuffer._make([*arrays, out.used])
 
@@ -141,9 +140,9 @@ def add_route(out: NodeBuffer, key: int, branch: int) -> None:
     route.key, route.branch = key, branch
 
 
-@no_alloc
-def add_cut(out: NodeBuffer, feature: int, entries: Ints, cut: int, left_branch: int) -> None:
+@inline
+def add_cut(out: NodeBuffer, feature: int, row_below: int, row_above: int, left_branch: int) -> None:
     add_test(out, THRESHOLD, feature)
     test = out.tests[out.used.tests - 1]
-    test.row_below, test.row_above = row_of(entries[cut - 1]), row_of(entries[cut])
+    test.row_below, test.row_above = row_below, row_above
     test.position, test.left_branch = 0.5, left_branch

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.engine.build.output import MAX_EMPTY_BRANCHES, NodeBuffer, add_cut, add_route, add_test
-from dichotome.engine.entries import count_known, row_of, weight_of
-from dichotome.engine.search.categorical import reset_sizes
-from dichotome.engine.search.surrogates import MAX_SURROGATES, count_sides, search_surrogates
-from dichotome.engine.search.workspace import CategoryCounts, SearchWorkspace, SurrogateSearch
+from dichotome.engine.entries import count_known, row_of
+from dichotome.engine.search.surrogates import MAX_SURROGATES, count_sides, forget_seen, search_surrogates
+from dichotome.engine.search.workspace import BestSplits, CategoryCounts, SearchWorkspace, SurrogateSearch
 from dichotome.engine.settings import MISSING_BLEND, MISSING_STOP, MISSING_SURROGATE
-from dichotome.engine.state import UNDECIDED, EncodedColumns, GrowthParams, NodeRows, slack
+from dichotome.engine.state import UNDECIDED, EncodedColumns, GrowthParams, NodeRows, code_of, slack
 from dichotome.engine.sums import RowSums
 from dichotome.engine.vectors import first_greatest, sort_by, total
+from dichotome.engine.weights import RowWeights, weight_of
 from dichotome.model.flat import BLEND, MULTIWAY, STOP, SUBSET
-from dichotome.native import inline, no_alloc
+from dichotome.native import hot_loop, inline, no_alloc
 
 
 class RoutingWorkspace(NamedTuple):
@@ -38,24 +38,16 @@ def route_rows(
     sums: RowSums | None,
 ) -> tuple[int, int]:
     """Apply the feature's best split. Returns the numbers of branches and of rows left undecided."""
-    entries, branch, split = node.lists[-1, node.start : node.end], routing.branch, search.best.columns[feature]
-    if data.n_categories[feature]:
-        codes = data.codes[data.slot[feature]]
-        group = search.best.group[data.first_category[feature] :][: data.n_categories[feature]]
-        add_test(out, SUBSET if params.binary else MULTIWAY, feature)
-        present = search.best.present[data.first_category[feature] :][: split.n_present]
-        n_branches = _add_category_routes(out, present, data.blank_code[feature], params.binary, group)
-        _route_by_category(entries, codes, group, branch)
-        if not params.binary:
-            split.constant_below = node.depth
+    entries, branch, first_size = node.entries, routing.branch, search.best.columns[feature].first_size
+    sizes, n_undecided = routing.sizes[: _add_split(params, data, node, feature, search.best, out)], 0
+    learnt = out.tests[out.used.tests - 1].missing_branch
+    if first_size and params.missing != MISSING_SURROGATE:  # the split places every row, and has been weighed
+        n_second = _route_by_split(data, node, feature, search.best, routing.side)
+        sizes[0], sizes[1] = first_size, total(node.counts) - first_size
+        routing.n_rows[0], routing.n_rows[1] = len(entries) - n_second, n_second
     else:
-        n_branches, in_order = 2, node.lists[data.slot[feature], node.start : node.end]
-        add_cut(out, feature, in_order, split.cut, 0)
-        test = out.tests[out.used.tests - 1]
-        test.missing_branch, test.position = split.missing_branch, split.position
-        _route_by_cut(in_order, split.cut, split.missing_branch, branch)
-    sizes, learnt = routing.sizes[:n_branches], out.tests[out.used.tests - 1].missing_branch
-    n_undecided = _weigh_branches(entries, node.weights, routing, sizes)
+        _route_by_split(data, node, feature, search.best, branch)
+        n_undecided = _weigh_branches(entries, node.weights, routing, sizes)
     if params.missing == MISSING_SURROGATE:
         search_surrogates(params, data, node, feature, branch, sizes, routing.surrogates, sums)
         _use_surrogates(data, node, routing, slack(params, total(sizes)), out)
@@ -63,8 +55,37 @@ def route_rows(
         _route_undecided(entries, branch, _fallback(params, sizes))
         n_undecided = _weigh_branches(entries, node.weights, routing, sizes)
     grown = out.nodes[out.used.nodes - 1]
-    grown.n_children, grown.on_missing = n_branches, learnt if learnt >= 0 else _fallback(params, sizes)
-    return n_branches, n_undecided
+    grown.n_children, grown.on_missing = len(sizes), learnt if learnt >= 0 else _fallback(params, sizes)
+    return len(sizes), n_undecided
+
+
+@inline
+def _add_split(
+    params: GrowthParams, data: EncodedColumns, node: NodeRows, feature: int, best: BestSplits, out: NodeBuffer
+) -> int:
+    """Write the split's test, and return its number of branches."""
+    split = best.columns[feature]
+    if not data.n_categories[feature]:
+        entries = node.lists[data.slot[feature], node.start : node.end]
+        add_cut(out, feature, row_of(entries[split.cut - 1]), row_of(entries[split.cut]), 0)
+        test = out.tests[out.used.tests - 1]
+        test.missing_branch, test.position = split.missing_branch, split.position
+        return 2
+    first = data.first_category[feature]
+    present, group = (
+        best.present[first : first + split.n_present],
+        best.group[first : first + data.n_categories[feature]],
+    )
+    if data.binned[feature]:
+        cut = 1
+        while not group[present[cut]]:
+            cut += 1
+        add_cut(out, feature, data.bin_rows[first + present[cut - 1]], data.bin_rows[first + present[cut]], 0)
+        return 2
+    add_test(out, SUBSET if params.binary else MULTIWAY, feature)
+    if not params.binary:
+        split.constant_below = node.depth
+    return _add_category_routes(out, present, data.blank_code[feature], params.binary, group)
 
 
 @inline
@@ -77,18 +98,32 @@ def _fallback(params: GrowthParams, sizes: Floats) -> int:
     return STOP if tied or params.missing == MISSING_STOP else first_greatest(sizes, tolerance)
 
 
-@no_alloc
-def _route_by_cut(entries: Ints, cut: int, missing_branch: int, branch: Array) -> None:
+@inline
+def _route_by_split(data: EncodedColumns, node: NodeRows, feature: int, best: BestSplits, branch: Array) -> int:
+    """Returns the sum of the rows' branches."""
+    slot, split = data.slot[feature], best.columns[feature]
+    if data.n_categories[feature]:
+        group = best.group[data.first_category[feature] :]
+        if data.codes.size:
+            return _route_by_category(node.entries, data.codes[slot], group, branch)
+        return _route_by_category(node.entries, data.wide_codes[slot], group, branch)
+    entries, cut, missing_branch = node.lists[slot, node.start : node.end], split.cut, split.missing_branch
     known = count_known(entries)
-    for i in range(len(entries)):
-        branch[row_of(entries[i])] = 0 if i < cut else 1 if i < known else missing_branch
+    for i in range(known):
+        branch[row_of(entries[i])] = i >= cut
+    for entry in entries[known:]:
+        branch[row_of(entry)] = missing_branch
+    return int(known - cut + (len(entries) - known) * missing_branch)
 
 
-@no_alloc
-def _route_by_category(entries: Ints, codes: Array, group: Ints, branch: Array) -> None:
+@hot_loop
+def _route_by_category(entries: Ints, codes: Array, group: Ints, branch: Array) -> int:
+    result = 0
     for entry in entries:
         code = codes[row_of(entry)]
-        branch[row_of(entry)] = group[code] if code >= 0 else UNDECIDED
+        own = branch[row_of(entry)] = group[code] if code >= 0 else UNDECIDED
+        result += own
+    return result
 
 
 @inline
@@ -125,7 +160,7 @@ def _add_category_routes(out: NodeBuffer, present: Ints, blank: int, binary: boo
 
 
 @inline
-def _weigh_branches(entries: Ints, weights: Floats, routing: RoutingWorkspace, sizes: Floats) -> int:
+def _weigh_branches(entries: Ints, weights: RowWeights, routing: RoutingWorkspace, sizes: Floats) -> int:
     """Fill in each branch's weight and number of rows, and each row's side. Returns the number of undecided rows."""
     branch, n_rows = routing.branch, routing.n_rows
     if len(sizes) == 2:  # the sums stay in registers
@@ -155,7 +190,7 @@ def _use_surrogates(
     data: EncodedColumns, node: NodeRows, routing: RoutingWorkspace, tolerance: float, out: NodeBuffer
 ) -> None:
     """Write the best surrogates that beat the majority rule, and let them place the undecided rows."""
-    rows, branch, surrogates = node.lists[-1, node.start : node.end], routing.branch, routing.surrogates
+    rows, branch, surrogates = node.entries, routing.branch, routing.surrogates
     n_known = 0
     for entry in rows:  # a surrogate lists the categories of these rows alone, so note them before placing others
         routing.spare[n_known] = entry
@@ -168,10 +203,10 @@ def _use_surrogates(
         if data.n_categories[feature]:
             add_test(out, SUBSET, feature)
             group = surrogates.group[data.first_category[feature] :]
-            _use_groups(out, rows, routing.spare[:n_known], data.codes[slot], group, surrogates.categories, branch)
+            _use_groups(out, node, routing.spare[:n_known], data, slot, group, surrogates.categories, branch)
         else:
             cut, entries = surrogates.cut[feature], node.lists[slot, node.start : node.end]
-            add_cut(out, feature, entries, abs(cut), int(cut < 0))
+            add_cut(out, feature, row_of(entries[abs(cut) - 1]), row_of(entries[abs(cut)]), int(cut < 0))
             if n_known < len(rows):
                 _route_undecided(entries[: abs(cut)], branch, int(cut < 0))
                 _route_undecided(entries[abs(cut) : count_known(entries)], branch, int(cut > 0))
@@ -179,15 +214,23 @@ def _use_surrogates(
 
 @inline
 def _use_groups(
-    out: NodeBuffer, rows: Ints, known: Ints, codes: Array, group: Ints, categories: CategoryCounts, branch: Array
+    out: NodeBuffer,
+    node: NodeRows,
+    known: Ints,
+    data: EncodedColumns,
+    slot: int,
+    group: Ints,
+    categories: CategoryCounts,
+    branch: Array,
 ) -> None:
-    present = categories.present[: count_sides(known, categories.keys[:0], branch, codes, categories)]
+    rows = node.entries
+    present = categories.order[: count_sides(known, node.weights, branch, data, slot, categories)]
     sort_by(present, categories.keys[:0])
     for code in present:
         add_route(out, code, group[code])
     if len(known) < len(rows):
         for entry in rows:
-            code = codes[row_of(entry)]
-            if branch[row_of(entry)] == UNDECIDED and code >= 0 and categories.size[code]:
+            code = code_of(data, slot, row_of(entry))
+            if branch[row_of(entry)] == UNDECIDED and code >= 0 and categories.seen[code]:
                 branch[row_of(entry)] = group[code]
-    reset_sizes(present, categories)
+    forget_seen(present, categories)

@@ -6,14 +6,15 @@ with one path only.
 
 from typing import Any, NamedTuple
 
-from dichotome.data.arrays import Floats, Ints
+from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.engine.build.output import NodeBuffer, add_leaf
 from dichotome.engine.entries import row_of
 from dichotome.engine.seeds import next_seed
 from dichotome.engine.settings import MISSING_BLEND
 from dichotome.engine.state import GrowthParams, NodeRows
-from dichotome.engine.vectors import copy, total
-from dichotome.native import Struct, inline, no_alloc
+from dichotome.engine.vectors import total
+from dichotome.engine.weights import RowWeights
+from dichotome.native import Struct, copy_many, inline, no_alloc
 
 
 class PendingNode(Struct):
@@ -36,9 +37,10 @@ class NodeStack(NamedTuple):
     tasks: Any  # `PendingNode`s; a later one lies later in `lists`
     top: StackTop
     lists: Ints  # this and `weights`: as in `NodeRows`
-    weights: Floats
+    weights: RowWeights
     saved_weights: Floats  # per position in the last list: a blended row's weight at the node that divided it
-    tree_weights: Floats  # [tree, row]: what `weights` starts as at each root, if there are several trees
+    draws: Array  # [tree, row], if the trees of a forest have weights: how often each drew each row
+    own_weights: Floats  # per row, for those trees: its weight for each draw; empty when all are 1
 
 
 @inline
@@ -53,18 +55,26 @@ def pop(stack: NodeStack) -> PendingNode:
     """The next node, with its blended rows merged in. The next push overwrites it."""
     stack.top.height -= 1
     task: PendingNode = stack.tasks[stack.top.height]
-    if not task.depth and len(stack.tree_weights):
-        copy(stack.tree_weights[task.branch], stack.weights)
+    if not task.depth and len(stack.draws):
+        _weigh_draws(stack.lists[-1, task.start : task.end], stack.draws[task.branch], stack.own_weights, stack.weights)
     if task.blended_end > task.blended_start:
         _merge_blended(stack, task)
     return task
 
 
 @no_alloc
+def _weigh_draws(entries: Ints, draws: Array, own_weights: Floats, weights: RowWeights) -> None:
+    if len(weights.repeats):
+        copy_many(draws, weights.repeats)
+    for row in range(len(weights.values)):
+        weights.values[row] = draws[row] * own_weights[row]
+
+
+@no_alloc
 def _merge_blended(stack: NodeStack, task: PendingNode) -> None:
     start, end, blended_start, blended_end = task.start, task.end, task.blended_start, task.blended_end
     for i in range(blended_start, blended_end):
-        stack.weights[row_of(stack.lists[-1, i])] = max(stack.saved_weights[i] * task.share, 1e-300)
+        stack.weights.values[row_of(stack.lists[-1, i])] = max(stack.saved_weights[i] * task.share, 1e-300)
     for slot in range(len(stack.lists)):
         entries, own, blended = stack.lists[slot], end, blended_end
         while blended > blended_start:
@@ -86,7 +96,7 @@ def push_children(
     parent, position = out.used.first_id + out.used.nodes - 1, node.start + undecided
     blended_end = position if params.missing == MISSING_BLEND else node.start
     for i in range(node.start, blended_end):  # each child is about to overwrite these weights
-        stack.saved_weights[i] = node.weights[row_of(node.lists[-1, i])]
+        stack.saved_weights[i] = node.weights.values[row_of(node.lists[-1, i])]
     known_weight = total(sizes)
     for branch in range(len(sizes)):
         if not n_rows[branch]:

@@ -35,7 +35,7 @@ def thresholds_between(encoded: EncodedSample, features: Array, rows: Array, pos
 
 def _values(encoded: EncodedSample, features: Array, rows: Array) -> Floats:
     if encoded.data.values.size:
-        return np.asarray(encoded.data.values[encoded.data.slot[features], rows])
+        return encoded.data.values.take(encoded.data.slot.take(features) * len(encoded.sample) + rows)
     values = np.empty(rows.shape)
     for j, own in _by_feature(features):
         values[:, own] = as_numbers(encoded.sample.table.columns[j], rows.take(own, axis=1))

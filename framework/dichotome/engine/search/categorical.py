@@ -1,63 +1,17 @@
-"""The best split of a categorical column: one branch for each category, or two groups."""
+"""The best split of a categorical or binned column: one branch for each category, or two groups."""
 
 import math
 
-from dichotome.data.arrays import Array, Floats, Ints
-from dichotome.engine.entries import row_of
+from dichotome.data.arrays import Floats, Ints
 from dichotome.engine.search.scores import NO_SCORE, TOLERANCE, CriterionCall, score, score_halves, to_beat
 from dichotome.engine.search.workspace import CategoryCounts, TwoWaySearch
 from dichotome.engine.seeds import next_seed, uniform
 from dichotome.engine.state import GrowthParams, least_part, slack
-from dichotome.engine.sums import RowSums, add_row, size_of, table_weight
-from dichotome.engine.vectors import add, clear, copy, first_greatest, sort_by, unsigned
+from dichotome.engine.sums import RowSums, size_of, table_weight
+from dichotome.engine.vectors import add, clear, copy, first_greatest, sort_by
 from dichotome.native import inline, no_alloc
 
 MAX_ORDERS = 16
-
-_MOST_ATTEMPTS = 64
-"""At a random division. A few seeds lie on short cycles, whose draws may never fill the second group."""
-
-
-@inline
-def count_categories(
-    entries: Ints, weights: Floats, codes: Array, n_categories: int, categories: CategoryCounts, sums: RowSums | None
-) -> int:
-    """Fill in the counts and sizes of the categories at the node, list them in order, and return their number.
-
-    Time grows with the node, however many categories the column has. Call `reset_sizes` afterwards.
-    """
-    counts, size, n_present = categories.counts, categories.size, 0
-    if n_categories * counts.shape[1] <= 4 * len(entries) + 32:  # going through them all costs less than sorting some
-        for code in range(n_categories):
-            clear(counts[code])
-        for entry in entries:
-            code = int(codes[row_of(entry)])
-            if code >= 0:
-                add_row(entry, weights, sums, counts[unsigned(code)])
-        for code in range(n_categories):
-            size[code], categories.present[unsigned(n_present)] = size_of(counts[code], sums), code
-            n_present += int(size[code] > 0)
-        return n_present
-    for entry in entries:
-        code = codes[row_of(entry)]
-        if code >= 0:
-            code = unsigned(int(code))
-            if not size[code]:
-                size[code], categories.present[n_present] = 1.0, code
-                clear(counts[code])
-                n_present += 1
-            add_row(entry, weights, sums, counts[code])
-    present = categories.present[:n_present]
-    sort_by(present, categories.keys[:0])
-    for code in present:
-        size[code] = size_of(counts[code], sums)
-    return n_present
-
-
-@inline
-def reset_sizes(present: Ints, categories: CategoryCounts) -> None:
-    for code in present:
-        categories.size[code] = 0.0
 
 
 @inline
@@ -78,21 +32,27 @@ def score_multiway(
 @no_alloc
 def best_subsets(
     present: Ints,
+    least: float,
     params: GrowthParams,
     categories: CategoryCounts,
     halves: TwoWaySearch,
     group: Ints,
     sums: RowSums | None,
 ) -> float:
-    """The best score of two groups. Sets `group[category]`, with the first category in group 0."""
-    least = least_part(params, params.min_leaf, size_of(halves.known, sums))
+    """The best score of two groups, each of weight `least` or more. Sets `group[category]`, with the first in 0."""
+    if len(present) == 2:
+        group[present[0]], group[present[1]] = 0, 1
+        copy(categories.counts[present[0]], halves.best_left)
+        if min(categories.size[present[0]], categories.size[present[1]]) < least:
+            return NO_SCORE
+        return score_halves(halves.criterion, halves.best_left, halves.known, sums)
     one_order, best = _has_one_order(halves, sums), NO_SCORE
     # With two classes or a number, CART tries only the prefixes of one order. For most criteria nothing beats them
     # all; where that is not declared, we look, so that a true declaration changes the speed and never the tree.
     if len(present) <= params.max_exhaustive and not (one_order and params.ordered_subsets):
-        best_prefix = _try_prefixes(present, 0.0, categories, halves, group, sums) if one_order else NO_SCORE
+        of_prefixes = _try_prefixes(present, 0.0, categories, halves, group, sums) if one_order else NO_SCORE
         best = _try_all_subsets(present, least, categories, halves, group, sums)
-        if best <= to_beat(best_prefix, TOLERANCE):
+        if best <= to_beat(of_prefixes, TOLERANCE):
             best = NO_SCORE
     if best == NO_SCORE:
         best = _try_prefixes(present, least, categories, halves, group, sums)
@@ -114,24 +74,23 @@ def _add_first_group(present: Ints, group: Ints, categories: CategoryCounts, tot
 @no_alloc
 def random_subsets(
     present: Ints,
-    params: GrowthParams,
+    least: float,
+    seed: int,
     categories: CategoryCounts,
     halves: TwoWaySearch,
     group: Ints,
-    seed: int,
     sums: RowSums | None,
 ) -> float:
     """Like `best_subsets`, for one division, drawn evenly from all of them."""
-    group[present[0]], moved, attempts = 0, 0, 0
+    group[present[0]] = moved = draws = 0
     while not moved:
-        attempts += 1
         for code in present[1:]:
-            seed = next_seed(seed, -1)
-            group[code] = uniform(seed) < 0.5 or attempts > _MOST_ATTEMPTS
+            # Counted, not chained: some seeds lie on short cycles, whose draws may never fill the second group.
+            group[code], draws = uniform(next_seed(next_seed(seed, draws), -1)) < 0.5, draws + 1
             moved += group[code]
     _add_first_group(present, group, categories, halves.best_left)
     weight, whole = size_of(halves.best_left, sums), size_of(halves.known, sums)
-    if min(weight, whole - weight) < least_part(params, params.min_leaf, whole):
+    if min(weight, whole - weight) < least:
         return NO_SCORE
     return score_halves(halves.criterion, halves.best_left, halves.known, sums)
 
@@ -173,7 +132,7 @@ def _try_prefixes(
     present: Ints, least: float, categories: CategoryCounts, halves: TwoWaySearch, group: Ints, sums: RowSums | None
 ) -> float:
     """For each of the heaviest classes, or for each statistic, sort the categories by it, and try every prefix."""
-    best, whole, one_order = NO_SCORE, size_of(halves.known, sums), _has_one_order(halves, sums)
+    best, one_order = NO_SCORE, _has_one_order(halves, sums)
     order, untried = categories.order[: len(present)], halves.best_left
     copy(halves.known, untried)
     only = 0
@@ -190,18 +149,33 @@ def _try_prefixes(
         _set_keys(present, column, halves.criterion.class_factors, categories, sums)
         copy(present, order)
         sort_by(order, categories.keys)
-        weight, best_length = 0.0, 0
-        clear(halves.left)
-        for i in range(len(order) - 1):
-            add(categories.counts[order[i]], 1.0, halves.left)
-            weight += categories.size[order[i]]
-            if min(weight, whole - weight) >= least:
-                result = score_halves(halves.criterion, halves.left, halves.known, sums)
-                if result > to_beat(best, TOLERANCE):
-                    best, best_length = result, i + 1
-        if best_length:
-            for i in range(len(order)):
-                group[order[i]] = i < best_length
+        best = best_prefix(order, least, best, categories, halves, group, sums)
+    return best
+
+
+@no_alloc
+def best_prefix(
+    order: Ints,
+    least: float,
+    best: float,
+    categories: CategoryCounts,
+    halves: TwoWaySearch,
+    group: Ints,
+    sums: RowSums | None,
+) -> float:
+    """The best score of a division of the categories that keeps this order. If it beats `best`, it sets `group`."""
+    weight, whole, best_length = 0.0, size_of(halves.known, sums), 0
+    clear(halves.left)
+    for i in range(len(order) - 1):
+        add(categories.counts[order[i]], 1.0, halves.left)
+        weight += categories.size[order[i]]
+        if min(weight, whole - weight) >= least:
+            result = score_halves(halves.criterion, halves.left, halves.known, sums)
+            if result > to_beat(best, TOLERANCE):
+                best, best_length = result, i + 1
+    if best_length:
+        for i in range(len(order)):
+            group[order[i]] = i >= best_length
     return best
 
 

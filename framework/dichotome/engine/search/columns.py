@@ -1,14 +1,9 @@
 """The best split of each column at a node."""
 
 from dichotome.data.arrays import Ints
-from dichotome.engine.entries import count_known, is_constant, weight_of
-from dichotome.engine.search.categorical import (
-    best_subsets,
-    count_categories,
-    random_subsets,
-    reset_sizes,
-    score_multiway,
-)
+from dichotome.engine.entries import count_known, is_constant
+from dichotome.engine.search.categorical import best_prefix, best_subsets, random_subsets, score_multiway
+from dichotome.engine.search.category_counts import count_categories
 from dichotome.engine.search.cuts import SortedColumn, count_cuts, count_splits, legal_cuts, random_cut
 from dichotome.engine.search.numeric import best_cut
 from dichotome.engine.search.scores import NO_SCORE, TOLERANCE, fill_halves, scaled, set_facts, to_beat
@@ -19,6 +14,7 @@ from dichotome.engine.slots import CUTS
 from dichotome.engine.state import EncodedColumns, GrowthParams, NodeRows, least_part
 from dichotome.engine.sums import RowSums, add_row, add_rows, size_of, table_weight
 from dichotome.engine.vectors import add, clear, copy, dot
+from dichotome.engine.weights import weight_of
 from dichotome.native import inline, no_alloc
 from dichotome.plugin.impurity import entropy, impurity_drop, xlogx
 
@@ -48,7 +44,7 @@ def search_columns(
         if not data.n_categories[feature]:
             _search_numeric(params, data, node, feature, floor, search, sums)
         elif not 0 <= split.constant_below < node.depth:
-            _search_categorical(params, data, node, feature, search, sums)
+            _search_categorical(params, data, node, feature, floor, search, sums)
         found |= split.score > NO_SCORE
         if not params.every_column and split.score > to_beat(floor, TOLERANCE):
             floor = split.score
@@ -122,6 +118,7 @@ def _search_numeric(
             n_cuts += count_cuts(column, first, last)
         if score > to_beat(best, tolerance):
             best, split.cut, split.missing_branch = score, cut, 1 - attempt if learns else -1
+            split.first_size = size_of(halves.best_left, sums) if n_scored == len(entries) else 0.0
             _set_score(params, split, score, share)
             if params.measures_information:
                 fill_halves(halves.criterion, halves.best_left, halves.known, sums)
@@ -149,38 +146,45 @@ def _search_categorical(
     data: EncodedColumns,
     node: NodeRows,
     feature: int,
+    floor: float,
     search: SearchWorkspace,
     sums: RowSums | None,
 ) -> None:
     split, categories, halves = search.best.columns[feature], search.categories, search.halves
-    entries, codes = node.lists[-1, node.start : node.end], data.codes[data.slot[feature]]
-    split.n_present = count_categories(entries, node.weights, codes, data.n_categories[feature], categories, sums)
-    present = categories.present[: split.n_present]
-    copy(present, search.best.present[data.first_category[feature] :])
+    present = search.best.present[data.first_category[feature] :]
+    split.n_present = count_categories(data, node, feature, categories, present, sums)
+    present = present[: split.n_present]
     split.constant_below = node.depth if len(present) < 2 else -1
-    if len(present) >= 2:
+    if len(present) < 2:
+        return
+    if sums is None and not data.has_missing_codes:
+        copy(node.counts, halves.known)
+    else:
         clear(halves.known)
         for code in present:
             add(categories.counts[code], 1.0, halves.known)
-        known_weight, weight = _known_and_whole(data, node, halves, sums)
-        share = min(known_weight / weight, 1.0)
-        set_facts(halves.criterion, feature, data.cost[feature], node.depth, len(present), share)
-        tries_many = params.binary and not params.random_cuts
-        halves.criterion.parameters[CUTS] = (1 << (min(len(present), MOST_COUNTED) - 1)) - 1 if tries_many else 1
-        if params.binary:
-            group = search.best.group[data.first_category[feature] :]
-            if params.random_cuts:
-                seed = column_seed(node.seed, feature)
-                score = random_subsets(present, params, categories, halves, group, seed, sums)
-            else:
-                score = best_subsets(present, params, categories, halves, group, sums)
-        else:
-            score = score_multiway(halves.criterion, present, size_of(halves.known, sums), params, categories)
-        _set_score(params, split, score, share)
-        if params.measures_information:
-            branch_xlogx = _halves_xlogx(halves, sums) if params.binary else _categories_xlogx(present, search, sums)
-            split.split_information = _split_information(branch_xlogx, known_weight, weight)
-    reset_sizes(present, categories)
+    known_weight, weight = _known_and_whole(data, node, halves, sums)
+    share, size = min(known_weight / weight, 1.0), size_of(halves.known, sums)
+    set_facts(halves.criterion, feature, data.cost[feature], node.depth, len(present), share)
+    tries_many = params.binary and not params.random_cuts
+    halves.criterion.parameters[CUTS] = (1 << (min(len(present), MOST_COUNTED) - 1)) - 1 if tries_many else 1
+    group, least = search.best.group[data.first_category[feature] :], least_part(params, params.min_leaf, size)
+    if data.binned[feature]:
+        score = best_prefix(present, least, NO_SCORE, categories, halves, group, sums)
+    elif not params.binary:
+        score = score_multiway(halves.criterion, present, size, params, categories)
+    elif params.random_cuts:
+        score = random_subsets(present, least, column_seed(node.seed, feature), categories, halves, group, sums)
+    else:
+        score = best_subsets(present, least, params, categories, halves, group, sums)
+    _set_score(params, split, score, share)
+    split.first_size = 0.0
+    if (params.binary or data.binned[feature]) and score > floor and not data.has_missing_codes:
+        for code in present:
+            split.first_size += categories.size[code] * (1 - group[code])
+    if params.measures_information:
+        branch_xlogx = _halves_xlogx(halves, sums) if params.binary else _categories_xlogx(present, search, sums)
+        split.split_information = _split_information(branch_xlogx, known_weight, weight)
 
 
 @inline

@@ -3,17 +3,17 @@
 from typing import NamedTuple
 
 from dichotome.data.arrays import Floats, Ints
-from dichotome.engine.entries import MISSING_RANK, rank_of, row_of, weight_of
+from dichotome.engine.entries import MISSING_RANK, label_of, rank_of, row_of
 from dichotome.engine.search.scores import TOLERANCE
-from dichotome.engine.vectors import unsigned
-from dichotome.native import inline, no_alloc
+from dichotome.engine.weights import RowWeights, weight_of
+from dichotome.native import hot_loop, inline, no_alloc
 
 
 class SortedColumn(NamedTuple):
     """A node's rows in the order of one column, and the limits on cutting them. Any without a value come last."""
 
     entries: Ints
-    weights: Floats
+    weights: RowWeights
     values: Floats  # per row, if there is a gap or the cuts are random
     gap: float  # values this close are not divided
     tolerance: float  # by how much a cut must beat the earlier ones
@@ -23,7 +23,16 @@ class SortedColumn(NamedTuple):
 
 @inline
 def is_cut(entries: Ints, i: int) -> bool:
-    return bool(rank_of(entries[unsigned(i - 1)]) != rank_of(entries[unsigned(i)]))
+    return bool(rank_of(entries[i - 1]) != rank_of(entries[i]))
+
+
+@inline
+def inside_run(entries: Ints, i: int, last: int) -> bool:
+    """Whether a cut lies inside a run of one class, where a convex score never peaks.
+
+    The caller knows that the row below shares its value with no other, which might be of another class.
+    """
+    return i < last and label_of(entries[i - 1]) == label_of(entries[i]) and is_cut(entries, i + 1)
 
 
 @inline
@@ -78,7 +87,7 @@ def random_cut(column: SortedColumn, first: int, last: int, share: float) -> int
     return first
 
 
-@inline
+@hot_loop
 def count_cuts(column: SortedColumn, first: int, last: int) -> int:
     cuts, around = 0, column.entries[first - 1 : last + 1]
     if not column.gap:

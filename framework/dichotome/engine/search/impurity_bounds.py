@@ -7,28 +7,38 @@ then costs one call of the impurity for each side.
 
 from typing import NamedTuple
 
-from dichotome.engine.entries import add_counts, label_of, weight_of
-from dichotome.engine.search.cuts import SortedColumn, is_cut, ties_are_exact
-from dichotome.engine.search.scores import weighted_impurities
+from dichotome.data.arrays import Floats
+from dichotome.engine.entries import label_of
+from dichotome.engine.search.cuts import SortedColumn, inside_run, is_cut, ties_are_exact
+from dichotome.engine.search.scores import fill_halves, weighted_impurities
 from dichotome.engine.search.workspace import TwoWaySearch
-from dichotome.engine.vectors import unsigned
+from dichotome.engine.weights import add_counts, weight_of
 from dichotome.native import inline
 
 _MARGIN = 1e-9
 """A score from the impurities may differ by this much, through rounding, from the criterion's own."""
 
-_SHORTEST_STRIDE = 5
+_SHORTEST_STRIDE = 8
 _STRIDE_SHARE = 0.6
 """Of the rows that would use up a cut's shortfall if they were typical. A stride that is too long is wasted."""
 
 
 class Place(NamedTuple):
-    """A cut, with each side's weighted impurity, and the stride that led to it."""
+    """A cut whose table is filled in, with each side's weight and weighted impurity, and the stride that led to it."""
 
     cut: int
+    left_weight: float
+    right_weight: float
     on_left: float
     on_right: float
     stride: int
+
+
+@inline
+def place_at(cut: int, stride: int, left: Floats, halves: TwoWaySearch) -> Place:
+    left_weight, right_weight = fill_halves(halves.criterion, left, halves.known, None)
+    on_left, on_right = weighted_impurities(halves.criterion, left_weight, right_weight)
+    return Place(cut, left_weight, right_weight, on_left, on_right, stride)
 
 
 @inline
@@ -44,27 +54,41 @@ def skip_ahead(column: SortedColumn, place: Place, last: int, enough: float, hal
     shortfall, per_row = place.on_left + place.on_right - enough, place.on_right / (len(entries) - place.cut)
     if not stride * per_row < shortfall < 4 * stride * per_row:  # a steady stride avoids mispredictions
         stride = int(min(_STRIDE_SHARE * shortfall / per_row, last)) if shortfall > 0 and per_row > 0 else 0
-    while True:
-        end = _next_candidate(column, place.cut, last) if stride < _SHORTEST_STRIDE else min(place.cut + stride, last)
+    while stride >= _SHORTEST_STRIDE:
+        end = min(place.cut + stride, last)
         while not is_cut(entries, end):
             end += 1
         add_counts(entries[place.cut : end], column.weights, left)
-        on_left, on_right = weighted_impurities(halves.criterion, left, halves.known)
-        if stride < _SHORTEST_STRIDE or place.on_left + on_right > enough:
-            return Place(end, on_left, on_right, stride)
+        ahead = place_at(end, stride, left, halves)
+        if place.on_left + ahead.on_right > enough:
+            return ahead
         for entry in entries[place.cut : end]:
             left[label_of(entry)] -= weight_of(entry, column.weights)
         stride //= 2
+        if stride < _SHORTEST_STRIDE:
+            fill_halves(halves.criterion, left, halves.known, None)
+    return _step_ahead(column, place, last, enough, halves)
 
 
 @inline
-def _next_candidate(column: SortedColumn, cut: int, last: int) -> int:
-    """The next cut that is not inside a run of one class, where a convex score never peaks."""
-    entries, alone = column.entries, column.convex and ties_are_exact(column)
-    for i in range(cut + 1, last):
-        apart = is_cut(entries, i)
-        same_class = label_of(entries[unsigned(i - 1)]) == label_of(entries[unsigned(i)])
-        if apart and not (alone and same_class and is_cut(entries, i + 1)):
-            return i
-        alone &= apart
-    return last
+def _step_ahead(column: SortedColumn, place: Place, last: int, enough: float, halves: TwoWaySearch) -> Place:
+    """Row by row, to a cut that may win, or that falls short by enough for a stride."""
+    criterion, entries, cut = halves.criterion, column.entries, place.cut
+    left_weight, right_weight = place.left_weight, place.right_weight
+    alone = skip_runs = column.convex and ties_are_exact(column)  # as in `numeric._scan`
+    while True:
+        label, weight = label_of(entries[cut]), weight_of(entries[cut], column.weights)
+        halves.left[label] += weight
+        if criterion.whole_counts:  # nothing is rounded, so the table can follow row by row
+            criterion.table[0, label] += weight
+            criterion.table[1, label] -= weight
+        cut, left_weight, right_weight = cut + 1, left_weight + weight, right_weight - weight
+        apart = is_cut(entries, cut)
+        in_run, alone = alone and inside_run(entries, cut, last), apart and skip_runs
+        if apart and not in_run:
+            if not criterion.whole_counts:
+                left_weight, right_weight = fill_halves(criterion, halves.left, halves.known, None)
+            on_left, on_right = weighted_impurities(criterion, left_weight, right_weight)
+            reach = _STRIDE_SHARE * (on_left + on_right - enough) * (len(entries) - cut)
+            if cut == last or not 0 < reach <= _SHORTEST_STRIDE * on_right:
+                return Place(cut, left_weight, right_weight, on_left, on_right, 0)

@@ -1,22 +1,23 @@
 """The best cut of a numeric column."""
 
 from dichotome.data.arrays import Floats, Ints
-from dichotome.engine.entries import add_counts, label_of, rank_of, row_of
+from dichotome.engine.entries import rank_of, row_of
 from dichotome.engine.search.bounds import can_skip_block, can_skip_sums
-from dichotome.engine.search.cuts import SortedColumn, is_cut, spans_gap, ties_are_exact
-from dichotome.engine.search.impurity_bounds import Place, impurity_to_lose, skip_ahead
+from dichotome.engine.search.cuts import SortedColumn, inside_run, is_cut, spans_gap, ties_are_exact
+from dichotome.engine.search.impurity_bounds import impurity_to_lose, place_at, skip_ahead
 from dichotome.engine.search.scores import (
     NO_SCORE,
     TOLERANCE,
     CriterionCall,
+    fill_halves,
     score,
     score_halves,
     to_beat,
-    weighted_impurities,
 )
 from dichotome.engine.search.workspace import MAX_BLOCKS, TwoWaySearch
 from dichotome.engine.sums import RowSums, add_row, add_rows
-from dichotome.engine.vectors import copy, dot, unsigned
+from dichotome.engine.vectors import copy, dot
+from dichotome.engine.weights import add_counts
 from dichotome.native import inline, no_alloc
 
 _CUTS_PER_CORNER = 3
@@ -84,17 +85,20 @@ def _can_skip(start: int, end: int, limit: float, halves: TwoWaySearch, sums: Ro
 def _scan(
     column: SortedColumn, start: int, end: int, best: float, at: int, halves: TwoWaySearch, sums: RowSums | None
 ) -> tuple[float, int]:
-    """Score the cuts after `start`, up to `end`. A convex score never peaks inside a run of one class."""
+    """Score the cuts after `start`, up to `end`."""
     entries, left, skip_runs = column.entries, halves.left, sums is None and column.convex and ties_are_exact(column)
-    # `alone`: no earlier row shares this one's value, and with it perhaps another class. The first cut is scored.
-    entry, alone = entries[start], skip_runs and best != NO_SCORE
-    for i in range(start + 1, end + 1):
-        below, entry = entry, entries[unsigned(i)]
+    # `alone`: no earlier row shares this one's value. The first cut is scored.
+    i, entry, alone = start, entries[start], skip_runs and best != NO_SCORE
+    while i < end:
+        i += 1
+        below, entry = entry, entries[i]
         add_row(below, column.weights, sums, left)
-        apart = rank_of(below) != rank_of(entry)
-        in_run = alone and i < end and label_of(below) == label_of(entry) and is_cut(entries, i + 1)
-        alone = apart and skip_runs
-        if apart and not in_run and spans_gap(column, i):
+        if rank_of(below) == rank_of(entry):
+            alone = False
+            continue
+        in_run = alone and inside_run(entries, i, end)
+        alone = skip_runs
+        if not in_run and spans_gap(column, i):
             result = score_halves(halves.criterion, left, halves.known, sums)
             if result > to_beat(best, column.tolerance):
                 best, at = result, i
@@ -108,10 +112,10 @@ def _scan_by_impurity(
 ) -> tuple[float, int]:
     """Like `_scan`, but only the cuts that their impurities do not rule out are scored: see `impurity_bounds`."""
     criterion, left, known = halves.criterion, halves.left, halves.known
-    whole, weight = weighted_impurities(criterion, known, known)[0], dot(known, criterion.class_factors)
+    weight = dot(known, criterion.class_factors)
+    whole = place_at(len(column.entries), 0, known, halves).on_left
     add_row(column.entries[first - 1], column.weights, None, left)
-    on_left, on_right = weighted_impurities(criterion, left, known)
-    place, enough = Place(first, on_left, on_right, 0), impurity_to_lose(floor, whole, weight)
+    place, enough = place_at(first, 0, left, halves), impurity_to_lose(floor, whole, weight)
     best, at, probed = NO_SCORE, 0, not ties_are_exact(column)
     while True:
         if not place.on_left + place.on_right > enough and spans_gap(column, place.cut):
@@ -123,6 +127,7 @@ def _scan_by_impurity(
                     copy(left, halves.block_counts[0])
                     blocks = _count_blocks(column, at, last, (last - at) // _PROBES + 1, halves, None)
                     floor, probed = max(floor, _probe(criterion, halves.block_counts[:blocks], known, None)), True
+                    fill_halves(criterion, left, known, None)
                 enough = impurity_to_lose(max(best, floor), whole, weight)
         if place.cut == last:
             return best, at

@@ -28,6 +28,8 @@ class CriterionCall(NamedTuple):
     whole_counts: bool  # whether all totals are whole numbers, and all factors 1
     class_factors: Floats  # per column of the table; 1 for sums, which include them
     table: Floats  # [branch, class], times the factors
+    first_side: Floats  # this and the next: the table's first two branches, each as a table
+    second_side: Floats
     failed_branches: Ints  # one number: the branches of the table that got no finite score
 
 
@@ -83,13 +85,12 @@ def score_unchecked(criterion: CriterionCall, branches: int) -> float:
 
 
 @inline
-def weighted_impurities(criterion: CriterionCall, left: Floats, known: Floats) -> tuple[float, float]:
-    """Make the table that of a two-way split, and give each side's weight times its impurity. NaN if that raises."""
-    first, second = fill_halves(criterion, left, known, None)
+def weighted_impurities(criterion: CriterionCall, first: float, second: float) -> tuple[float, float]:
+    """The impurities of the table's first two branches, times these weights. NaN if that raises."""
     if first > 0:
-        first *= call(criterion.impurity, criterion.table[:1], criterion.impurity_parameters)
+        first *= call(criterion.impurity, criterion.first_side, criterion.impurity_parameters)
     if second > 0:
-        second *= call(criterion.impurity, criterion.table[1:2], criterion.impurity_parameters)
+        second *= call(criterion.impurity, criterion.second_side, criterion.impurity_parameters)
     return first, second
 
 

@@ -1,12 +1,12 @@
 """Surrogate splits, as in rpart: tests of other columns that best imitate a node's two-way split."""
 
 from dichotome.data.arrays import Array, Floats, Ints
-from dichotome.engine.entries import count_known, is_constant, label_of, row_of, weight_of
-from dichotome.engine.search.categorical import reset_sizes
+from dichotome.engine.entries import count_known, is_constant, label_of, row_of
 from dichotome.engine.search.cuts import is_cut
 from dichotome.engine.search.workspace import CategoryCounts, SurrogateSearch
-from dichotome.engine.state import UNDECIDED, EncodedColumns, GrowthParams, NodeRows, least_part, slack
+from dichotome.engine.state import UNDECIDED, EncodedColumns, GrowthParams, NodeRows, code_of, least_part, slack
 from dichotome.engine.sums import RowSums
+from dichotome.engine.weights import RowWeights, weight_of
 from dichotome.native import inline, no_alloc
 
 MAX_SURROGATES = 5
@@ -27,7 +27,7 @@ def search_surrogates(
     sums: RowSums | None,
 ) -> None:
     """Fill in `best`, given each row's branch under the chosen feature's split, and the two branches' weights."""
-    rows, weights = node.lists[-1, node.start : node.end], node.weights
+    rows, weights = node.entries, node.weights
     tie_side = _higher_side(rows, weights, data.class_factors, branch, sums)
     tolerance = slack(params, sizes[0] + sizes[1])
     least = least_part(params, _MIN_ROWS * params.lightest, sizes[0] + sizes[1])
@@ -36,10 +36,10 @@ def search_surrogates(
         if feature == chosen:
             best.agreement[feature] = 0.0
         elif data.n_categories[feature]:
-            codes, group = data.codes[slot], best.group[data.first_category[feature] :]
-            present = best.categories.present[: count_sides(rows, weights, branch, codes, best.categories)]
+            group = best.group[data.first_category[feature] :]
+            present = best.categories.order[: count_sides(rows, weights, branch, data, slot, best.categories)]
             best.agreement[feature] = _imitate_by_groups(present, best.categories, tie_side, least, tolerance, group)
-            reset_sizes(present, best.categories)
+            forget_seen(present, best.categories)
         else:
             entries = node.lists[slot, node.start : node.end]
             known = entries[: 0 if is_constant(entries) else count_known(entries)]
@@ -47,7 +47,7 @@ def search_surrogates(
 
 
 @inline
-def _higher_side(entries: Ints, weights: Floats, factors: Floats, branch: Array, sums: RowSums | None) -> int:
+def _higher_side(entries: Ints, weights: RowWeights, factors: Floats, branch: Array, sums: RowSums | None) -> int:
     """The branch with the higher mean target or class number, which rpart calls the right one."""
     left = right = left_sum = right_sum = 0.0
     tolerance = 1e-12
@@ -65,7 +65,9 @@ def _higher_side(entries: Ints, weights: Floats, factors: Floats, branch: Array,
 
 
 @no_alloc
-def _imitate_by_cut(entries: Ints, weights: Floats, branch: Array, least: float, tolerance: float) -> tuple[float, int]:
+def _imitate_by_cut(
+    entries: Ints, weights: RowWeights, branch: Array, least: float, tolerance: float
+) -> tuple[float, int]:
     """The most weight that a cut sends the chosen split's way, and that cut: negative if its left is branch 1."""
     first = second = 0.0
     for entry in entries:
@@ -85,18 +87,26 @@ def _imitate_by_cut(entries: Ints, weights: Floats, branch: Array, least: float,
 
 
 @no_alloc
-def count_sides(entries: Ints, weights: Floats, branch: Array, codes: Array, categories: CategoryCounts) -> int:
+def count_sides(
+    entries: Ints, weights: RowWeights, branch: Array, data: EncodedColumns, slot: int, categories: CategoryCounts
+) -> int:
     """Like `count_categories`, with a row's branch in the place of its class. The categories are in no order."""
     n_present = 0
     for entry in entries:
-        code, own = codes[row_of(entry)], branch[row_of(entry)]
+        code, own = code_of(data, slot, row_of(entry)), branch[row_of(entry)]
         if code >= 0 and own != UNDECIDED:
-            if not categories.size[code]:
-                categories.size[code], categories.present[n_present] = 1.0, code
+            if not categories.seen[code]:
+                categories.seen[code], categories.order[n_present] = True, code
                 categories.counts[code, 0] = categories.counts[code, 1] = 0.0
                 n_present += 1
             categories.counts[code, own] += weight_of(entry, weights)
     return n_present
+
+
+@inline
+def forget_seen(present: Ints, categories: CategoryCounts) -> None:
+    for code in present:
+        categories.seen[code] = False
 
 
 @inline

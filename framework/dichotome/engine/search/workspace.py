@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dichotome.data.arrays import Floats, Ints
+from dichotome.data.arrays import Array, Floats, Ints
+from dichotome.engine.search.packed_counts import PackedRows, allocate_packed
 from dichotome.engine.search.scores import CriterionCall
 from dichotome.engine.state import EncodedColumns
 from dichotome.native import Struct
@@ -24,6 +25,7 @@ class ColumnSplit(Struct):
     drawn: int  # 0 if `max_features` left the feature out
     missing_branch: int  # the side of the cut that missing values were scored on, or -1
     n_present: int  # how many categories the node has
+    first_size: float  # of a two-way split that places every row: the weight of branch 0; or 0 if that is not known
     constant_below: int  # the depth on the current path below which the feature has one category; else -1
     # Only with `GrowthParams.measures_information`:
     split_information: float
@@ -53,10 +55,11 @@ class TwoWaySearch(NamedTuple):
 
 class CategoryCounts(NamedTuple):
     counts: Floats  # [category, class]
-    size: Floats  # per category: its weight; 0 between searches
-    present: Ints  # the categories at the node
+    size: Floats  # per category: its weight
+    seen: Array  # per category; False between searches
     order: Ints
     keys: Floats
+    packed: PackedRows
 
 
 class SurrogateSearch(NamedTuple):
@@ -78,11 +81,19 @@ def allocate_search(criterion: CriterionCall, data: EncodedColumns, width: int) 
     """`width` is the length of a total."""
     features, widest = len(data.slot), int(data.n_categories.max(initial=2))
     blocks = min(MAX_BLOCKS, data.codes.shape[1]) + 1
-    (known, blanks, left, best_left), (present, order) = np.empty((4, width)), np.empty((2, widest), np.int64)
+    (known, blanks, left, best_left), order = np.empty((4, width)), np.empty(widest, np.int64)
     in_blocks = np.empty((blocks, width)), np.empty(blocks, np.int64), np.empty((blocks, 2))
     group, listed = np.zeros((2, data.n_categories.sum()), np.int64)
+    packed = allocate_packed(data.codes.shape[1] if data.codes.size else 0)
     return SearchWorkspace(
         TwoWaySearch(criterion, known, blanks, left, best_left, *in_blocks),
-        CategoryCounts(np.empty((widest, width)), np.zeros(widest), present, order, np.empty(widest)),
+        CategoryCounts(
+            np.empty((widest, width)),
+            np.empty(widest),
+            np.zeros(widest, bool),
+            order,
+            np.empty(widest),
+            packed,
+        ),
         BestSplits(ColumnSplit.zeros(features), group, listed, np.arange(features)),
     )

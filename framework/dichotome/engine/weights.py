@@ -1,0 +1,98 @@
+"""The rows' weights, and adding them up by class.
+
+Small whole weights are added as integers, with every class's counter in its own bits of one word. That takes one
+addition for each row, which need not wait for the last one's result to pass through memory.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dichotome.data.arrays import Array, Floats, Ints
+from dichotome.engine.entries import label_of, row_of
+from dichotome.native import hot_loop, inline
+
+_FEWEST_PACKED_ROWS = 12
+
+
+class RowWeights(NamedTuple):
+    """With neither array, every row weighs 1."""
+
+    values: Floats  # per row
+    repeats: Array  # in place of `values`, for small whole numbers: a byte per row, so that it stays in the cache
+    bits: int  # of each class's counter
+    most_rows: int  # that can be added before a counter overflows; 0 if they must be added as floats
+
+
+def row_weights(weights: Array, n_classes: int) -> RowWeights:
+    """From floats, or from bytes. Those may be changed later, but not raised."""
+    bits = min(63 // n_classes, 31)
+    values, repeats = (np.empty(0), weights) if weights.dtype == np.uint8 else (weights, np.empty(0, np.uint8))
+    most_rows = 0 if len(values) else ((1 << bits) - 1) // int(repeats.max(initial=1))
+    return RowWeights(values, repeats, bits, most_rows if most_rows >= _FEWEST_PACKED_ROWS else 0)
+
+
+@inline
+def weight_of(entry: int, weights: RowWeights) -> float:
+    if len(weights.repeats):
+        return float(weights.repeats[row_of(entry)])
+    return weights.values[row_of(entry)] if len(weights.values) else 1.0
+
+
+@inline
+def counter_of(entry: int, weights: RowWeights) -> int:
+    """The row's weight, in the counter of its class."""
+    return (int(weights.repeats[row_of(entry)]) if len(weights.repeats) else 1) << (weights.bits * label_of(entry))
+
+
+@inline
+def _count_in(counters: int, label: int, weights: RowWeights) -> int:
+    return (counters >> (weights.bits * label)) & ((1 << weights.bits) - 1)
+
+
+@inline
+def unpack(counters: int, weights: RowWeights, counts: Floats) -> int:
+    """Fill in `counts[class]`, and return their sum."""
+    total = 0
+    for k in range(len(counts)):
+        count = counts[k] = _count_in(counters, k, weights)
+        total += count
+    return total
+
+
+@inline
+def add_counts(entries: Ints, weights: RowWeights, counts: Floats) -> None:
+    """Add the entries' weights to `counts[class]`."""
+    if weights.most_rows and len(entries) >= _FEWEST_PACKED_ROWS:
+        _add_packed(entries, weights, counts)
+    elif len(counts) == 2:  # the sums stay in registers
+        first, second = counts[0], counts[1]
+        for entry in entries:
+            first += weight_of(entry, weights) * (1 - label_of(entry))
+            second += weight_of(entry, weights) * label_of(entry)
+        counts[0], counts[1] = first, second
+    else:
+        for entry in entries:
+            counts[label_of(entry)] += weight_of(entry, weights)
+
+
+@inline
+def _add_packed(entries: Ints, weights: RowWeights, counts: Floats) -> None:
+    start = 0
+    while start < len(entries):
+        end, counters = min(start + weights.most_rows, len(entries)), 0
+        if len(weights.repeats):
+            while start < end:
+                start, counters = start + 1, counters + counter_of(entries[start], weights)
+        else:
+            start, counters = end, _count_labels(entries[start:end], weights.bits)
+        for k in range(len(counts)):
+            counts[k] += _count_in(counters, k, weights)
+
+
+@hot_loop
+def _count_labels(entries: Ints, bits: int) -> int:
+    counters = 0
+    for i in range(len(entries)):
+        counters += 1 << (bits * label_of(entries[i]))
+    return counters
