@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import attrs
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -49,6 +50,11 @@ def dataset(name):
 def run(*arguments, input=None):
     """Run the command line in this process. The result has `exit_code`, `stdout` and `stderr`."""
     return CliRunner().invoke(main, [str(argument) for argument in arguments], input=input, catch_exceptions=False)
+
+
+def drawn_rows(rows, seed, number):
+    """The bootstrap sample of a forest's tree, as docs/forests.md defines it."""
+    return np.sort((np.random.default_rng(seed).random((number + 1, rows))[number] * rows).astype(int))
 
 
 def assert_same_splits(tree, other):

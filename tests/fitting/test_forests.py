@@ -9,6 +9,7 @@ from scipy.stats import entropy
 
 import dichotome
 from dichotome.errors import OptionError
+from tests.support import drawn_rows
 
 
 def messy(rows=60, seed=0, blanks=0.1):
@@ -23,10 +24,6 @@ def messy(rows=60, seed=0, blanks=0.1):
 
 def take(table, rows):
     return {name: [values[row] for row in rows] for name, values in table.items()}
-
-
-def drawn(rows, seed, number):
-    return np.sort((np.random.default_rng(seed).random((number + 1, rows))[number] * rows).astype(int))
 
 
 OPTIONS = [
@@ -68,7 +65,7 @@ def test_a_bagged_tree_is_the_plain_tree_of_its_drawn_rows(missing, task):
     options = {"missing": missing, "splits": "binary", "max_depth": 4} | ({"task": task} if task[0] == "r" else {})
     table = table_for(options)
     for number, tree in enumerate(dichotome.fit(table, trees=3, seed=5, **options).trees):
-        rows = take(table, drawn(60, 5, number))
+        rows = take(table, drawn_rows(60, 5, number))
         plain = dichotome.fit(rows, **options)
         assert [node.split for node in tree.nodes] == [node.split for node in plain.nodes]
         assert tree.flat.counts == pytest.approx(plain.flat.counts)
@@ -171,7 +168,7 @@ def test_the_seed_alone_decides_the_forest(preset):
 def test_the_out_of_bag_score_uses_the_trees_that_did_not_see_each_row(options):
     table, weights = table_for(options), np.arange(60) % 3 + 1.0
     forest = dichotome.fit(table, preset="forest", trees=4, weights=weights, **options)
-    unseen = np.array([~np.isin(np.arange(60), drawn(60, 0, number)) for number in range(4)])
+    unseen = np.array([~np.isin(np.arange(60), drawn_rows(60, 0, number)) for number in range(4)])
     totals = sum(tree.predict_values(table) * own[:, None] for tree, own in zip(forest.trees, unseen, strict=True))
     rows = unseen.any(axis=0)
     answers, truth, weights = totals[rows] / unseen.sum(axis=0)[rows, None], np.array(table["y"])[rows], weights[rows]
@@ -218,5 +215,5 @@ def test_progress_counts_every_tree_and_an_interrupt_stops_the_forest():
 def test_groups_and_facts_reach_the_criterion_in_every_tree(options):
     table = messy(blanks=0)[0]
     for number, tree in enumerate(dichotome.fit(table, trees=2, max_depth=2, **options).trees):
-        plain = dichotome.fit(take(table, drawn(60, 0, number)), max_depth=2, **options)
+        plain = dichotome.fit(take(table, drawn_rows(60, 0, number)), max_depth=2, **options)
         assert np.array_equal(tree.flat.counts, plain.flat.counts)

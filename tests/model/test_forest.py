@@ -94,10 +94,19 @@ def test_a_row_gets_the_same_answer_among_many(data, forest):
     assert np.array_equal(in_bulk(forest, columns), forest.predict_values(columns, quiet=True))
 
 
-@pytest.mark.parametrize("last", [61, 62, 63, 64])
-def test_sets_hold_categories_on_both_sides_of_a_machine_word(last):
-    names = [str(code) for code in range(70)]
-    nodes = [Node([1, 1], Subset(0, [["0"], [names[last]]]), [1, 2]), Node([1, 0]), Node([0, 1])]
+@pytest.mark.parametrize("last", [60, 61, 62, 63, 64])
+@pytest.mark.parametrize(("default", "otherwise"), [(None, 0.5), (0, 0.0), (1, 1.0)])
+def test_sets_hold_categories_on_both_sides_of_a_machine_word(last, default, otherwise):
+    names, rule = [str(code) for code in range(70)], "stop" if default is None else "default"
+    nodes = [Node([1, 1], Subset(0, [["0"], [names[last]]]), [1, 2], (), rule, default), Node([1, 0]), Node([0, 1])]
     tree = Tree.from_nodes(nodes, [Feature("c", names)], ["a", "b"])
-    expected = [0.0 if code == 0 else 1.0 if code == last else 0.5 for code in range(72)]
-    assert in_bulk(tree, {"c": [*names, None, "new"]})[:, 1].tolist() == expected
+    expected = [0.0 if code == 0 else 1.0 if code == last else otherwise for code in range(72)]
+    for compiled in (False, True):
+        with dichotome.compiling(compiled):
+            assert in_bulk(tree, {"c": [*names, None, "new"]})[:, 1].tolist() == expected
+
+
+def test_many_rows_and_trees_are_answered_in_blocks_as_scikit_learn_answers_them():
+    x = np.random.default_rng(0).normal(size=(25_000, 30)).astype(np.float32)
+    model = ensemble.RandomForestRegressor(13, max_features=3, random_state=0).fit(x[:200], x[:200, 0])
+    assert dichotome.from_sklearn(model).predict(x) == pytest.approx(model.predict(x), abs=1e-12)

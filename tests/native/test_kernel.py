@@ -152,6 +152,19 @@ def test_a_large_kernel_reads_each_field_of_nested_tuples():
 
 
 @pytest.mark.filterwarnings("ignore:(?s).*reflected list")
+def test_a_constant_index_counts_from_the_end_in_the_cores_kernels_and_any_index_in_a_plugins():
+    @no_alloc
+    def constants(table, i):
+        return table[-1, i] + table[i, -2] + table[-1, i:][-1] + table[i][-1]
+
+    def variable(table, i):
+        return table[i, i]
+
+    table = 10.0 ** np.arange(9).reshape(3, 3)
+    assert NativeFunction(constants, large=True).compiled(table, 0) == 101_000_110
+    assert NativeFunction(variable).compiled(table, -1) == 100_000_000
+
+
 def test_a_kernel_takes_keywords_defaults_and_containers():
     def kernel(numbers, text, scale=2.0, *, shift=0):
         return Pair(numbers[-1] * scale + shift, text)
