@@ -1,6 +1,6 @@
 """Array indexes in the core's own kernels, where only a constant may count from the end.
 
-numba tests every signed index for being negative, which in the engine is a tenth of all instructions.
+numba tests every signed index for being negative, which slows the engine by several per cent.
 """
 
 from typing import Any

@@ -72,10 +72,8 @@ def _add_split(
         test.missing_branch, test.position = split.missing_branch, split.position
         return 2
     first = data.first_category[feature]
-    present, group = (
-        best.present[first : first + split.n_present],
-        best.group[first : first + data.n_categories[feature]],
-    )
+    present = best.present[first : first + split.n_present]
+    group = best.group[first : first + data.n_categories[feature]]
     if data.binned[feature]:
         cut = 1
         while not group[present[cut]]:
@@ -100,7 +98,7 @@ def _fallback(params: GrowthParams, sizes: Floats) -> int:
 
 @inline
 def _route_by_split(data: EncodedColumns, node: NodeRows, feature: int, best: BestSplits, branch: Array) -> int:
-    """Returns the sum of the rows' branches."""
+    """Returns the sum of the rows' branches: if all take one of two, the number that take the second."""
     slot, split = data.slot[feature], best.columns[feature]
     if data.n_categories[feature]:
         group = best.group[data.first_category[feature] :]
