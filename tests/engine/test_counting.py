@@ -59,13 +59,19 @@ def test_a_column_is_binned_if_it_has_few_values_and_none_missing(n_values, clas
     st.sampled_from([(1, 2), (2, 2), (31, 2), (32, 3), (65, 3), (127, 2), (36, 7), (9, 20)]),
     st.booleans(),
     options(),
-    st.sampled_from([{}, {"max_features": 2}, {"class_weight": "balanced"}, {"weights": np.arange(400) % 7 + 0.5}]),
+    st.sampled_from([{}, {"max_features": 2}, {"class_weight": "balanced"}, {"weights": np.arange(400) % 7 + 1}]),
 )
 def test_binned_columns_give_the_tree_of_sorted_ones(seed, sizes, blanks, settings, more):
     table, settings = graded_table(seed, 400, *sizes, blanks), settings | more
     with dichotome.compiling(True):
         (binned,) = dichotome.fit(table, trees=1, bootstrap=False, **settings).trees
         assert_same_splits(binned, dichotome.fit(table, **settings))
+
+
+def test_weights_that_round_are_not_binned():
+    table = {"x": [3.0, 3, 3, 2, 0], "y": list("bbabb")}
+    settings = {"weights": [1e-9, 1, 1, 1e12, 1e-9], "criterion": "gain_ratio", "splits": "binary"}
+    assert dichotome.fit(table, trees=1, bootstrap=False, **settings).trees == (dichotome.fit(table, **settings),)
 
 
 @pytest.mark.parametrize("classes", [2, 3, 7, 9, 16])

@@ -197,6 +197,18 @@ def test_a_bad_value_is_refused_by_name(options):
         dichotome.configure(**options)
 
 
+def test_a_huge_seed_breaks_ties_as_in_version_0_1():
+    table = {"a": [0.0, 0, 1, 1], "b": [0.0, 0, 1, 1], "y": list("ppqq")}
+    chosen = [dichotome.fit(table, ties="random", seed=10**15 + i).nodes[0].split.feature for i in range(8)]
+    assert chosen == [0, 1, 0, 0, 1, 0, 0, 1]
+
+
+def test_a_forest_without_columns_answers_with_the_commonest_class():
+    with dichotome.compiling(False):
+        forest = dichotome.fit({"y": list("aab") * 200}, trees=3)
+    assert forest.metadata["out_of_bag"]["accuracy"] == pytest.approx(2 / 3, abs=0.05)
+
+
 def test_progress_counts_every_tree_and_an_interrupt_stops_the_forest():
     learner, sample, calls = dichotome.configure("forest", trees=3), dichotome.prepare(messy()[0]), []
     learner.fit(sample, lambda done, total: calls.append((done, total)))

@@ -39,8 +39,9 @@ def bin_few_values(encoded: EncodedSample, settings: Settings) -> EncodedSample:
 
 
 def _needs_lists(encoded: EncodedSample, settings: Settings) -> bool:
-    """Whether a search uses more of a column than its counts, or would not gain from codes."""
+    """Whether a search uses more of a column than exact counts, or would not gain from codes."""
     rule, criterion = encoded.rule, settings.criterion
     reads_values = settings.random_cuts or rule.min_gap or settings.missing == "surrogate"
     describes_cuts = rule.measures_information or criterion.facts
-    return bool(reads_values or describes_cuts or encoded.sums or encoded.data.wide_codes.size)
+    rounds = encoded.weights.size and not encoded.has_whole_counts  # in another order, sums might round otherwise
+    return bool(reads_values or describes_cuts or rounds or encoded.sums or encoded.data.wide_codes.size)

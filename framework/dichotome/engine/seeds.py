@@ -20,6 +20,11 @@ def next_seed(seed: int, salt: int) -> int:
     return _natural((mixed ^ (mixed >> 15)) * 16807) % _MODULUS
 
 
+def root_seed(seed: int, tree: int) -> int:
+    """From the user's seed, which may be of any size."""
+    return next_seed(int(seed) % _MODULUS, tree)
+
+
 @inline
 def column_seed(seed: int, feature: int) -> int:
     return next_seed(next_seed(seed, -2 - feature), -1)

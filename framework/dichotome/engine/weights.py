@@ -25,7 +25,7 @@ class RowWeights(NamedTuple):
 
 
 def row_weights(weights: Array, n_classes: int) -> RowWeights:
-    """From floats, or from bytes. Those may be changed later, but not raised."""
+    """From floats, or from bytes. No byte may later be set above the greatest of these."""
     bits = min(63 // n_classes, 31)
     values, repeats = (np.empty(0), weights) if weights.dtype == np.uint8 else (weights, np.empty(0, np.uint8))
     most_rows = 0 if len(values) else ((1 << bits) - 1) // int(repeats.max(initial=1))

@@ -18,9 +18,9 @@ from dichotome.native.threads import abandoned, interruptible
 
 _SHARED = ("features", "classes", "class_type", "target", "costs")
 _MANY_ROWS = 10_000
-_CACHED_CELLS = 1 << 18
-_TREES_AT_ONCE = 10
-"""So many trees walk a block of so many values, while both are in the cache."""
+_CELLS_PER_BLOCK = 1 << 18
+"""A block of rows stays in the cache while a group of trees answers it."""
+_TREES_PER_GROUP = 10
 
 
 @attrs.frozen(eq=False, repr=False, slots=False)
@@ -99,12 +99,12 @@ class Forest(BaseModel):
 
     def _mean(self, rows: Floats, n_walks: int) -> Floats:
         totals = np.zeros((len(rows), len(self.classes) or 1))
-        size = max(_CACHED_CELLS // max(rows.shape[1], 1), _MANY_ROWS)
-        for first in range(0, len(self.trees), _TREES_AT_ONCE):
+        size = max(_CELLS_PER_BLOCK // max(rows.shape[1], 1), _MANY_ROWS)
+        for first in range(0, len(self.trees), _TREES_PER_GROUP):
             # For many rows, a tree's shortcuts cost less to make again than to keep, so a copy makes them.
             trees = [
                 attrs.evolve(tree) if len(rows) > len(tree.flat.counts) + _MANY_ROWS else tree
-                for tree in self.trees[first : first + _TREES_AT_ONCE]
+                for tree in self.trees[first : first + _TREES_PER_GROUP]
             ]
             for start, tree in product(range(0, len(rows), size), trees):
                 if abandoned():

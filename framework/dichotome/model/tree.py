@@ -341,12 +341,10 @@ class Tree(BaseModel):
 
     def _end_nodes(self, rows: Floats, n_walks: int, walks: Walks = FROM_THE_ROOT) -> Ints:
         """`n_walks` is the size of the whole job, in rows times trees."""
-        size, ends = (
-            len(self.flat.counts),
-            walks.starts.copy() if len(walks.rows) else np.zeros(len(rows), dtype=np.int64),
-        )
+        size = len(self.flat.counts)
+        ends = walks.starts.copy() if len(walks.rows) else np.zeros(len(rows), dtype=np.int64)
         # Making the shortcuts pays only when there are many rows.
-        jumps = self._jumps if size > 1 and len(ends) > min(size // 16, 2000) + 150 else NO_JUMPS
+        jumps = self._jumps if len(self.flat.children) and len(ends) > min(size // 16, 2000) + 150 else NO_JUMPS
         kernel = find_end_nodes.sized(n_walks * 3 * size.bit_length(), calls=max(n_walks / max(len(ends), 1), 1))
         kernel(self.flat, jumps, rows, walks.rows, ends)
         return ends

@@ -17,7 +17,7 @@ from dichotome.engine.build.output import used_part
 from dichotome.engine.encoding import EncodedSample
 from dichotome.engine.entries import row_of
 from dichotome.engine.scorer import CriterionScorer
-from dichotome.engine.seeds import next_seed
+from dichotome.engine.seeds import root_seed
 from dichotome.engine.settings import Settings
 from dichotome.model import Tree
 from dichotome.native import Kernel, no_alloc
@@ -79,7 +79,7 @@ def _grow_batch(grower: Grower, settings: Settings, numbers: range, unbinned: En
         random = np.random.Generator(np.random.PCG64(seed).advance(numbers.start * size))
         _count_draws.sized(draws.size)(random.random(draws.shape), draws)
     _keep_drawn.sized(draws.size * len(lists))(encoded.lists, draws, lists, ends)
-    grower.begin_trees([next_seed(seed, number) for number in numbers], ends, draws)
+    grower.begin_trees([root_seed(seed, number) for number in numbers], ends, draws)
     grower.finish()
     trees = assemble(unbinned, used_part(grower.out), settings.criterion, draws)
     return list(map(BaggedTree, numbers, trees, draws))

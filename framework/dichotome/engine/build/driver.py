@@ -16,7 +16,7 @@ from dichotome.engine.build.output import joined
 from dichotome.engine.build.stack import PendingNode
 from dichotome.engine.encoding import EncodedSample, encode, is_unordered
 from dichotome.engine.scorer import CriterionScorer
-from dichotome.engine.seeds import next_seed
+from dichotome.engine.seeds import root_seed
 from dichotome.engine.settings import Settings
 from dichotome.engine.state import GrowthParams
 from dichotome.model import Tree
@@ -72,7 +72,7 @@ def start_at_root(
     params = growth_params(settings, encoded, negligible)
     grower = Grower(encoded, scorer, _with_tried_shortcuts(params, encoded, scorer))
     root = PendingNode.zeros(1)[0]
-    root.end, root.parent, root.seed = len(sample), -1, next_seed(int(settings.seed), 0)
+    root.end, root.parent, root.seed = len(sample), -1, root_seed(settings.seed, 0)
     grower.begin(root)
     cells = len(sample) * len(data.slot)
     if params.binary and not grower.params.ordered_subsets and (len(sample.classes) > 2 or encoded.sums):

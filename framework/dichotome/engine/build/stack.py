@@ -39,8 +39,8 @@ class NodeStack(NamedTuple):
     lists: Ints  # this and `weights`: as in `NodeRows`
     weights: RowWeights
     saved_weights: Floats  # per position in the last list: a blended row's weight at the node that divided it
-    draws: Array  # [tree, row], if the trees of a forest have weights: how often each drew each row
-    own_weights: Floats  # per row, for those trees: its weight for each draw; empty when all are 1
+    draws: Array  # [tree, row], for a forest: how often each tree drew each row
+    own_weights: Floats  # per row, for a forest: its weight for each draw; empty when all are 1
 
 
 @inline
@@ -56,14 +56,14 @@ def pop(stack: NodeStack) -> PendingNode:
     stack.top.height -= 1
     task: PendingNode = stack.tasks[stack.top.height]
     if not task.depth and len(stack.draws):
-        _weigh_draws(stack.lists[-1, task.start : task.end], stack.draws[task.branch], stack.own_weights, stack.weights)
+        _weigh_draws(stack.draws[task.branch], stack.own_weights, stack.weights)
     if task.blended_end > task.blended_start:
         _merge_blended(stack, task)
     return task
 
 
 @no_alloc
-def _weigh_draws(entries: Ints, draws: Array, own_weights: Floats, weights: RowWeights) -> None:
+def _weigh_draws(draws: Array, own_weights: Floats, weights: RowWeights) -> None:
     if len(weights.repeats):
         copy_many(draws, weights.repeats)
     for row in range(len(weights.values)):
