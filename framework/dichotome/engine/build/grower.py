@@ -25,7 +25,7 @@ from dichotome.native.threads import CtrlC, abandoned
 _BRIEF_CELLS = 50_000
 _FIRST_NODES = 4096
 _CELLS_PER_PLAIN_STEP = 5_000
-_CELLS_PER_STEP = 1_000_000
+_CELLS_PER_STEP = 4_000_000
 
 
 def growth_params(settings: Settings, encoded: EncodedSample, min_errors: float) -> GrowthParams:
@@ -159,7 +159,8 @@ class Grower:
         return self.search._replace(halves=halves._replace(criterion=criterion))
 
     def rows_per_step(self, cells: int = _CELLS_PER_STEP) -> int:
-        return (cells if self.compiled else _CELLS_PER_PLAIN_STEP) // max(len(self.encoded.data.slot), 1) + 1
+        quick = self.compiled and not self.scorer.uncompiled
+        return (cells if quick else _CELLS_PER_PLAIN_STEP) // max(len(self.encoded.data.slot), 1) + 1
 
     def step(self, budget: int) -> int:
         """Grow one node or more, until about `budget` rows have been handled. Returns the last one's outcome."""

@@ -1,6 +1,6 @@
 """The best split of a categorical or binned column: one branch for each category, or two groups."""
 
-import math
+import numpy as np
 
 from dichotome.data.arrays import Floats, Ints
 from dichotome.engine.search.scores import NO_SCORE, TOLERANCE, CriterionCall, score, score_halves, to_beat
@@ -182,10 +182,10 @@ def best_prefix(
 @inline
 def _set_keys(present: Ints, column: int, factors: Floats, categories: CategoryCounts, sums: RowSums | None) -> None:
     """Each category's mean of a column: rounded, so that the order of the rows cannot settle a tie."""
-    keys, largest = categories.keys, 1.0 if sums is None else 1e-300
+    keys, largest = categories.keys, 1e-300
     for code in present:
         totals = categories.counts[code]
         keys[code] = totals[column] * factors[column] / table_weight(totals, factors, sums)
         largest = max(largest, abs(keys[code]))
-    for code in present:
-        keys[code] = math.floor(keys[code] / largest * 2.0**40 + 0.5)
+    for code in present:  # a class's share is at most 1 already
+        keys[code] = np.floor((keys[code] if sums is None else keys[code] / largest) * 2.0**40 + 0.5)
