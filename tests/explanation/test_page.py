@@ -256,7 +256,7 @@ def test_cases_agree_whatever_the_options(tmp_path, open_page, options):
 
 @pytest.mark.slow
 def test_a_tree_of_a_forest_has_a_page_and_so_has_its_row(tmp_path, open_page):
-    forest = dichotome.fit(messy(), preset="forest", trees=2, max_depth=4)
+    forest = dichotome.fit(messy(), preset="forest", trees=2, max_depth=4, max_features=None)  # to test x and day
     dichotome.save(forest, tmp_path / "f.json")
     run("explain", tmp_path / "f.json", "--tree", 1, "-o", tmp_path / "tree.html")
     page, tree = open_page(tmp_path / "tree.html"), forest.trees[1]
