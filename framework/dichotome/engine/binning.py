@@ -34,7 +34,7 @@ def bin_few_values(encoded: EncodedSample, settings: Settings) -> EncodedSample:
         rows, ranks = row_of(entries), rank_of(entries)
         codes[slot[feature], rows], bin_rows[first_category[feature] + ranks] = ranks, rows
     data = data._replace(slot=slot, n_categories=n_categories, first_category=first_category)
-    data = data._replace(codes=codes, binned=binned, bin_rows=bin_rows, values=data.values[~few])
+    data = data._replace(codes=codes, binned=binned, bin_rows=bin_rows, values=data.values[~few, :0])
     return attrs.evolve(encoded, data=data, lists=lists[np.append(~few, True)])
 
 

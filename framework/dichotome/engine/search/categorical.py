@@ -6,7 +6,7 @@ from dichotome.data.arrays import Floats, Ints
 from dichotome.engine.search.scores import NO_SCORE, TOLERANCE, CriterionCall, score, score_halves, to_beat
 from dichotome.engine.search.workspace import CategoryCounts, TwoWaySearch
 from dichotome.engine.seeds import next_seed, uniform
-from dichotome.engine.state import GrowthParams, least_part, slack
+from dichotome.engine.state import GrowthParams, slack
 from dichotome.engine.sums import RowSums, size_of, table_weight
 from dichotome.engine.vectors import add, clear, copy, first_greatest, sort_by
 from dichotome.native import inline, no_alloc
@@ -16,9 +16,14 @@ MAX_ORDERS = 16
 
 @inline
 def score_multiway(
-    criterion: CriterionCall, present: Ints, weight: float, params: GrowthParams, categories: CategoryCounts
+    criterion: CriterionCall,
+    present: Ints,
+    weight: float,
+    least: float,
+    params: GrowthParams,
+    categories: CategoryCounts,
 ) -> float:
-    large, least = 0, least_part(params, params.min_leaf, weight)
+    large = 0
     for branch in range(len(present)):
         size = categories.size[present[branch]]
         if size + slack(params, weight) < params.min_branch:

@@ -172,7 +172,7 @@ def _search_categorical(
     if data.binned[feature]:
         score = best_prefix(present, least, NO_SCORE, categories, halves, group, sums)
     elif not params.binary:
-        score = score_multiway(halves.criterion, present, size, params, categories)
+        score = score_multiway(halves.criterion, present, size, least, params, categories)
     elif params.random_cuts:
         score = random_subsets(present, least, column_seed(node.seed, feature), categories, halves, group, sums)
     else:

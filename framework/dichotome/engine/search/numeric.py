@@ -16,7 +16,7 @@ from dichotome.engine.search.scores import (
 )
 from dichotome.engine.search.workspace import MAX_BLOCKS, TwoWaySearch
 from dichotome.engine.sums import RowSums, add_row, add_rows
-from dichotome.engine.vectors import copy, dot
+from dichotome.engine.vectors import copy
 from dichotome.engine.weights import add_counts
 from dichotome.native import inline, no_alloc
 
@@ -112,8 +112,8 @@ def _scan_by_impurity(
 ) -> tuple[float, int]:
     """Like `_scan`, but only the cuts that their impurities do not rule out are scored: see `impurity_bounds`."""
     criterion, left, known = halves.criterion, halves.left, halves.known
-    weight = dot(known, criterion.class_factors)
-    whole = place_at(len(column.entries), 0, known, halves).on_left
+    all_left = place_at(len(column.entries), 0, known, halves)
+    whole, weight = all_left.on_left, all_left.left_weight
     add_row(column.entries[first - 1], column.weights, None, left)
     place, enough = place_at(first, 0, left, halves), impurity_to_lose(floor, whole, weight)
     best, at, probed = NO_SCORE, 0, not ties_are_exact(column)
