@@ -56,7 +56,7 @@ def test_a_column_is_binned_if_it_has_few_values_and_none_missing(n_values, clas
 @hypothesis.settings(max_examples=40)
 @given(
     st.integers(0, 2**32 - 1),
-    st.sampled_from([(1, 2), (2, 2), (31, 2), (32, 3), (65, 3), (127, 2), (36, 7), (9, 20)]),
+    st.sampled_from([(1, 2), (2, 2), (63, 2), (64, 3), (65, 3), (127, 2), (36, 7), (9, 20)]),
     st.booleans(),
     options(),
     st.sampled_from([{}, {"max_features": 2}, {"class_weight": "balanced"}, {"weights": np.arange(400) % 7 + 1}]),
@@ -89,7 +89,7 @@ def test_repeated_rows_never_overflow_a_classs_counter(classes):
 
 @pytest.mark.parametrize("compiled", [False, True])
 @pytest.mark.parametrize("copies", [1, 9])
-@pytest.mark.parametrize("count", [30, 31, 32, 63, 64, 126, 127, 128])
+@pytest.mark.parametrize("count", [2, 62, 63, 64, 65, 126, 127, 128])
 def test_each_category_is_counted_on_both_sides_of_a_word_or_a_byte(count, copies, compiled):
     random = np.random.default_rng(count)
     cells = random.permutation([f"v{code:03}" for code in range(count)] * copies + [None] * 3).tolist()

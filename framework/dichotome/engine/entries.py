@@ -41,6 +41,11 @@ def rank_of(entry: Entry) -> Entry:
 
 
 @inline
+def with_rank(entry: int, rank: int) -> int:
+    return rank << RANK_SHIFT | entry & ((1 << RANK_SHIFT) - 1)
+
+
+@inline
 def is_constant(entries: Ints) -> bool:
     """Whether the sorted entries have one value, or none has any."""
     return bool(rank_of(entries[0]) == rank_of(entries[-1]))

@@ -72,7 +72,7 @@ class EncodedColumns(NamedTuple):
 class NodeRows(NamedTuple):
     """The node being grown. Its rows are the range from `start` to `end` of each list."""
 
-    lists: Ints  # [slot, position]: sorted entries. The last list is in no order, and serves categorical columns.
+    lists: Ints  # [slot, position]: sorted entries. The last is in no order, and serves categories: see `pack_weights`
     start: int
     end: int
     entries: Ints  # its range of the last list

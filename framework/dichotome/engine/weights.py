@@ -9,8 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dichotome.data.arrays import Array, Floats, Ints
-from dichotome.engine.entries import label_of, row_of
-from dichotome.native import hot_loop, inline
+from dichotome.engine.entries import label_of, rank_of, row_of, with_rank
+from dichotome.native import hot_loop, inline, no_alloc
+
+WORD_BITS = 64
 
 _FEWEST_PACKED_ROWS = 12
 
@@ -39,10 +41,25 @@ def weight_of(entry: int, weights: RowWeights) -> float:
     return weights.values[row_of(entry)] if len(weights.values) else 1.0
 
 
+@no_alloc
+def pack_weights(entries: Ints, weights: RowWeights) -> None:
+    """The last list needs no ranks. In their place, put each row's weight and the first bit of its class's counter."""
+    for i, entry in enumerate(entries):
+        entries[i] = with_rank(entry, int(weight_of(entry, weights)) * WORD_BITS + weights.bits * label_of(entry))
+
+
 @inline
-def counter_of(entry: int, weights: RowWeights) -> int:
-    """The row's weight, in the counter of its class."""
-    return (int(weights.repeats[row_of(entry)]) if len(weights.repeats) else 1) << (weights.bits * label_of(entry))
+def packed_weight(entry: int) -> int:
+    """The weight of a row of the last list, in the counter of its class."""
+    return rank_of(entry) // WORD_BITS << rank_of(entry) % WORD_BITS
+
+
+@hot_loop
+def sum_packed(entries: Ints) -> int:
+    counters = 0
+    for i in range(len(entries)):
+        counters += packed_weight(entries[i])
+    return counters
 
 
 @inline
@@ -83,7 +100,8 @@ def _add_packed(entries: Ints, weights: RowWeights, counts: Floats) -> None:
         end, counters = min(start + weights.most_rows, len(entries)), 0
         if len(weights.repeats):
             while start < end:
-                start, counters = start + 1, counters + counter_of(entries[start], weights)
+                counters += int(weights.repeats[row_of(entries[start])]) << (weights.bits * label_of(entries[start]))
+                start += 1
         else:
             start, counters = end, _count_labels(entries[start:end], weights.bits)
         for k in range(len(counts)):

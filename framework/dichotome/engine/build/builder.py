@@ -14,7 +14,7 @@ from dichotome.engine.slots import SCALE
 from dichotome.engine.state import EncodedColumns, GrowthParams, NodeRows, slack
 from dichotome.engine.sums import RowSums
 from dichotome.engine.trace_records import Stop
-from dichotome.engine.vectors import first_greatest, total
+from dichotome.engine.vectors import total
 from dichotome.native import NativeFunction, inline, no_alloc
 
 SPLIT, PURE, TOO_DEEP, TOO_SMALL, NO_SPLIT, TOO_LITTLE_GAIN = range(6)
@@ -42,7 +42,7 @@ def grow_nodes(
         counts = out.counts[add_leaf(out, task.parent, task.branch)]
         entries = stack.lists[-1, task.start : task.end]
         node = NodeRows(stack.lists, task.start, task.end, entries, stack.weights, counts, task.depth, task.seed)
-        count_classes(data, node, search.categories.packed, sums)
+        count_classes(node)
         budget -= len(entries)
 
         pure = _class_errors(node) < params.min_errors
@@ -71,9 +71,10 @@ GROW_NODES = NativeFunction(grow_nodes, "Compiling the engine, once. This takes 
 
 @inline
 def _class_errors(node: NodeRows) -> float:
-    commonest, errors = first_greatest(node.counts, 0.0), 0.0
-    for k in range(len(node.counts)):
-        errors += node.counts[k] * (k != commonest)
+    """The sum of all the counts but the greatest. Subtracting that from the total would lose light errors."""
+    commonest = errors = 0.0
+    for count in node.counts:
+        commonest, errors = max(commonest, count), errors + min(commonest, count)
     return errors
 
 

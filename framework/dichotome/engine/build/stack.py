@@ -13,7 +13,7 @@ from dichotome.engine.seeds import next_seed
 from dichotome.engine.settings import MISSING_BLEND
 from dichotome.engine.state import GrowthParams, NodeRows
 from dichotome.engine.vectors import total
-from dichotome.engine.weights import RowWeights
+from dichotome.engine.weights import RowWeights, pack_weights
 from dichotome.native import Struct, copy_many, inline, no_alloc
 
 
@@ -57,6 +57,8 @@ def pop(stack: NodeStack) -> PendingNode:
     task: PendingNode = stack.tasks[stack.top.height]
     if not task.depth and len(stack.draws):
         _weigh_draws(stack.draws[task.branch], stack.own_weights, stack.weights)
+    if not task.depth and stack.weights.most_rows:
+        pack_weights(stack.lists[-1, task.start : task.end], stack.weights)
     if task.blended_end > task.blended_start:
         _merge_blended(stack, task)
     return task

@@ -2,27 +2,22 @@
 
 from dichotome.data.arrays import Ints
 from dichotome.engine.entries import row_of
-from dichotome.engine.search.packed_counts import PackedRows, add_by_category, pack_rows, take_counts
+from dichotome.engine.search.packed_counts import add_by_category, take_counts
 from dichotome.engine.search.workspace import CategoryCounts
 from dichotome.engine.state import EncodedColumns, NodeRows, code_of
 from dichotome.engine.sums import RowSums, add_row, size_of
 from dichotome.engine.vectors import clear, sort_by
-from dichotome.engine.weights import add_counts, unpack
+from dichotome.engine.weights import add_counts, sum_packed, unpack
 from dichotome.native import inline
 
 
 @inline
-def count_classes(data: EncodedColumns, node: NodeRows, packed: PackedRows, sums: RowSums | None) -> None:
-    """Fill in `node.counts` and, if `count_categories` will use them, the packed rows."""
-    if _packs(data, node, sums):
-        unpack(pack_rows(node.entries, node.weights, packed), node.weights, node.counts)
+def count_classes(node: NodeRows) -> None:
+    """Fill in `node.counts`."""
+    if len(node.entries) <= node.weights.most_rows:
+        unpack(sum_packed(node.entries), node.weights, node.counts)
     else:
         add_counts(node.entries, node.weights, node.counts)
-
-
-@inline
-def _packs(data: EncodedColumns, node: NodeRows, sums: RowSums | None) -> bool:
-    return sums is None and data.codes.size > 0 and len(node.entries) <= node.weights.most_rows
 
 
 @inline
@@ -31,9 +26,9 @@ def count_categories(
 ) -> int:
     """Fill in the counts and sizes of the node's categories, list them in order in `present`, and count them."""
     slot, n_categories, counts = data.slot[feature], data.n_categories[feature], categories.counts
-    if _packs(data, node, sums):
-        add_by_category(data.codes[slot], len(node.entries), n_categories, categories.packed)
-        return take_counts(n_categories, categories.packed, node.weights, counts, categories.size, present)
+    if sums is None and data.codes.size and len(node.entries) <= node.weights.most_rows:
+        marks = add_by_category(node.entries, data.codes[slot], n_categories, categories.counters)
+        return take_counts(marks, categories.counters, node.weights, counts, categories.size, present)
     if n_categories * counts.shape[1] > 4 * len(node.entries) + 32:  # sorting some costs less than going through all
         return _count_occurring(data, node, slot, categories, present, sums)
     for code in range(n_categories):

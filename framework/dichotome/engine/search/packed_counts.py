@@ -1,80 +1,72 @@
 """Counting categories with packed weights (see `weights`), for codes of one byte.
 
-Counters and marks are 0 between searches. A category's place among them is its code plus one, after the missing value.
+A category's place among the counters is its code plus one, after the missing value.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
 from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.engine.entries import row_of
 from dichotome.engine.state import MOST_BYTE_CODES
-from dichotome.engine.weights import RowWeights, counter_of, unpack
+from dichotome.engine.weights import WORD_BITS, RowWeights, packed_weight, unpack
 from dichotome.native import hot_loop, inline, trailing_zeros
 
 _PLACES = MOST_BYTE_CODES + 1
-_MARKS_PER_WORD = 32
+
+Marks = tuple[int, int]
+"""A bit for each place that has rows. Two words, so that they stay in registers."""
 
 
-class PackedRows(NamedTuple):
-    """The node's rows, read once for all the columns that it searches."""
-
-    rows: Array
-    weights: Ints  # of those rows, in the same order
-    counters: Ints  # four sets, each with a counter per place
-    marks: Ints  # a bit per place: whether it has any rows
-
-
-def allocate_packed(n_rows: int) -> PackedRows:
-    counters, marks = np.zeros(4 * _PLACES, np.int64), np.zeros(_PLACES // _MARKS_PER_WORD, np.int64)
-    return PackedRows(np.empty(n_rows, np.int32), np.empty(n_rows, np.int64), counters, marks)
+def allocate_counters() -> Ints:
+    """Four sets, each with a counter per place. They are 0 between searches."""
+    return np.zeros(4 * _PLACES, np.int64)
 
 
 @hot_loop
-def pack_rows(entries: Ints, weights: RowWeights, packed: PackedRows) -> int:
-    """Returns the sum of their packed weights."""
-    counters = 0
-    for i, entry in enumerate(entries):
-        counter = counter_of(entry, weights)
-        packed.rows[i], packed.weights[i], counters = row_of(entry), counter, counters + counter
-    return counters
-
-
-@hot_loop
-def add_by_category(codes: Array, n_rows: int, n_categories: int, packed: PackedRows) -> None:
+def add_by_category(entries: Ints, codes: Array, n_categories: int, counters: Ints) -> Marks:
     """Most rows often share a category. So that each need not wait for the last, they take turns among the sets."""
-    rows, weights, counters, marks, i = packed.rows, packed.weights, packed.counters, packed.marks, 0
-    if n_rows > 2 * n_categories + 16:
+    marks, i = (0, 0), 0
+    if len(entries) > 2 * n_categories + 16:
         second, third, fourth = counters[_PLACES:], counters[2 * _PLACES :], counters[3 * _PLACES :]
-        while i + 4 <= n_rows:
-            counters[int(codes[rows[i]]) + 1] += weights[i]
-            second[int(codes[rows[i + 1]]) + 1] += weights[i + 1]
-            third[int(codes[rows[i + 2]]) + 1] += weights[i + 2]
-            fourth[int(codes[rows[i + 3]]) + 1] += weights[i + 3]
+        while i + 4 <= len(entries):
+            _add(entries[i], codes, counters)
+            _add(entries[i + 1], codes, second)
+            _add(entries[i + 2], codes, third)
+            _add(entries[i + 3], codes, fourth)
             i += 4
         for place in range(n_categories + 1):
             counters[place] += second[place] + third[place] + fourth[place]
             second[place] = third[place] = fourth[place] = 0
-            marks[place // _MARKS_PER_WORD] |= int(counters[place] > 0) << place % _MARKS_PER_WORD
-    while i < n_rows:
-        place = int(codes[rows[i]]) + 1
-        counters[place] += weights[i]
-        marks[place // _MARKS_PER_WORD] |= 1 << place % _MARKS_PER_WORD
-        i += 1
+            marks = _marked(marks, place, counters[place] > 0)
+    while i < len(entries):
+        marks, i = _marked(marks, _add(entries[i], codes, counters), True), i + 1
+    return marks
 
 
 @inline
-def take_counts(
-    n_categories: int, packed: PackedRows, weights: RowWeights, counts: Floats, sizes: Floats, present: Ints
-) -> int:
+def _add(entry: int, codes: Array, counters: Ints) -> int:
+    """Returns the row's place."""
+    place = int(codes[row_of(entry)]) + 1
+    counters[place] += packed_weight(entry)
+    return place
+
+
+@inline
+def _marked(marks: Marks, place: int, has_rows: bool) -> Marks:
+    bit = int(has_rows) << place % WORD_BITS
+    return marks[0] | (bit if place < WORD_BITS else 0), marks[1] | (0 if place < WORD_BITS else bit)
+
+
+@inline
+def take_counts(marks: Marks, counters: Ints, weights: RowWeights, counts: Floats, sizes: Floats, present: Ints) -> int:
     """Empty the counters into `counts` and `sizes`, list the categories that have rows, and return their number."""
-    counters, marks, n_present = packed.counters, packed.marks, 0
-    counters[0], marks[0] = 0, marks[0] & ~1
-    for word in range(n_categories // _MARKS_PER_WORD + 1):
-        bits, marks[word] = marks[word], 0
+    bits, later_bits, first, n_present = marks[0] & ~1, marks[1], 0, 0
+    counters[0] = 0
+    while True:
         while bits:
-            code = present[n_present] = word * _MARKS_PER_WORD + trailing_zeros(bits) - 1
+            code = present[n_present] = first + trailing_zeros(bits) - 1
             sizes[code], counters[code + 1] = unpack(counters[code + 1], weights, counts[code]), 0
             bits, n_present = bits & (bits - 1), n_present + 1
-    return n_present
+        if not later_bits:
+            return n_present
+        bits, later_bits, first = later_bits, 0, WORD_BITS

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dichotome.data.arrays import Array, Floats, Ints
-from dichotome.engine.search.packed_counts import PackedRows, allocate_packed
+from dichotome.engine.search.packed_counts import allocate_counters
 from dichotome.engine.search.scores import CriterionCall
 from dichotome.engine.state import EncodedColumns
 from dichotome.native import Struct
@@ -59,7 +59,7 @@ class CategoryCounts(NamedTuple):
     seen: Array  # per category; False between searches
     order: Ints
     keys: Floats
-    packed: PackedRows
+    counters: Ints  # see `packed_counts`
 
 
 class SurrogateSearch(NamedTuple):
@@ -84,7 +84,6 @@ def allocate_search(criterion: CriterionCall, data: EncodedColumns, width: int) 
     (known, blanks, left, best_left), order = np.empty((4, width)), np.empty(widest, np.int64)
     in_blocks = np.empty((blocks, width)), np.empty(blocks, np.int64), np.empty((blocks, 2))
     group, listed = np.zeros((2, data.n_categories.sum()), np.int64)
-    packed = allocate_packed(data.codes.shape[1] if data.codes.size else 0)
     return SearchWorkspace(
         TwoWaySearch(criterion, known, blanks, left, best_left, *in_blocks),
         CategoryCounts(
@@ -93,7 +92,7 @@ def allocate_search(criterion: CriterionCall, data: EncodedColumns, width: int) 
             np.zeros(widest, bool),
             order,
             np.empty(widest),
-            packed,
+            allocate_counters(),
         ),
         BestSplits(ColumnSplit.zeros(features), group, listed, np.arange(features)),
     )
