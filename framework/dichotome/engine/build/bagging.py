@@ -23,7 +23,7 @@ from dichotome.model import Tree
 from dichotome.native import Kernel, no_alloc
 from dichotome.native.threads import abandoned, run_on_threads
 
-_CELLS_PER_BATCH = 500_000
+_CELLS_PER_BATCH = 1_000_000
 """Small trees are grown and assembled several at a time, which shares the cost of the Python around them."""
 
 
