@@ -49,7 +49,6 @@ def shuffle(order: Ints, seed: int) -> None:
 @inline
 def draw(order: Ints, place: int, seed: int) -> int:
     """Swap one of `order[place:]` into that place, and return the next seed."""
-    seed = next_seed(seed, -1)
     other = place + (seed * (len(order) - place) >> 31)
     order[place], order[other] = order[other], order[place]
-    return seed
+    return next_seed(seed, -1)

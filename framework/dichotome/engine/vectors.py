@@ -41,10 +41,10 @@ def add(source: Floats, factor: float, target: Floats) -> None:
 @inline
 def first_greatest(values: Floats, tolerance: float) -> int:
     """A later value must be greater by more than `tolerance`."""
-    best = 0
-    for i in range(len(values)):
-        if values[i] > values[best] + tolerance:
-            best = i
+    best, greatest = 0, values[0]
+    for i in range(1, len(values)):
+        greater = values[i] > greatest + tolerance  # branchless, to avoid mispredictions
+        best, greatest = max(best, i * greater), values[i] if greater else greatest
     return best
 
 

@@ -10,6 +10,9 @@ from dichotome.engine.entries import MISSING_RANK, is_constant, label_of, rank_o
 from dichotome.engine.state import NodeRows
 from dichotome.native import copy_many, hot_loop, inline
 
+_FEW_ROWS = 64
+"""Copying so many more costs less than a mispredicted choice of the side that stays in place."""
+
 
 @inline
 def partition(
@@ -26,8 +29,9 @@ def partition(
                 _partition_multiway(entries, routing.branch, n_rows, undecided, routing.offsets, routing.spare)
         return
     rows, n_left = node.entries, routing.n_rows[0]
-    left_stays = 2 * n_left >= len(rows)
+    left_stays = 2 * n_left + _FEW_ROWS >= len(rows)
     _partition_two_way(rows, routing.side, routing.spare, left_stays, True)
+    skip_pure = skip_pure and len(node.lists) > 2  # one sorted list is regrouped as quickly as purity is tested
     left_pure, right_pure = skip_pure and _is_pure(rows[:n_left]), skip_pure and _is_pure(rows[n_left:])
     if left_pure and right_pure:
         return

@@ -176,8 +176,8 @@ def best_prefix(
         weight += categories.size[order[i]]
         if min(weight, whole - weight) >= least:
             result = score_halves(halves.criterion, halves.left, halves.known, sums)
-            if result > to_beat(best, TOLERANCE):
-                best, best_length = result, i + 1
+            better = result > to_beat(best, TOLERANCE)  # branchless, so that the next call need not wait for this one
+            best, best_length = result if better else best, max(best_length, (i + 1) * better)
     if best_length:
         for i in range(len(order)):
             group[order[i]] = i >= best_length

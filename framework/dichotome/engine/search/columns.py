@@ -27,12 +27,12 @@ def search_columns(
     params: GrowthParams, data: EncodedColumns, node: NodeRows, search: SearchWorkspace, sums: RowSums | None
 ) -> None:
     """Fill in `search.best`. Unless `params.every_column`, a column that cannot win may get too low a score."""
-    order = search.best.order
+    order, seed = search.best.order, next_seed(node.seed, -1)
     if params.max_features:
         _forget_columns(search.best, node.depth)
     elif params.shuffle:
         shuffle(order, node.seed)
-    floor, seed, found = NO_SCORE, node.seed, False
+    floor, found = NO_SCORE, False
     for place in range(len(order)):
         if params.max_features:
             if found and place >= params.max_features:  # until one can be split, drawing goes on

@@ -89,6 +89,7 @@ def _scan(
     entries, left, skip_runs = column.entries, halves.left, sums is None and column.convex and ties_are_exact(column)
     # `alone`: no earlier row shares this one's value. The first cut is scored.
     i, entry, alone = start, entries[start], skip_runs and best != NO_SCORE
+    limit = to_beat(best, column.tolerance)
     while i < end:
         i += 1
         below, entry = entry, entries[i]
@@ -100,8 +101,8 @@ def _scan(
         alone = skip_runs
         if not in_run and spans_gap(column, i):
             result = score_halves(halves.criterion, left, halves.known, sums)
-            if result > to_beat(best, column.tolerance):
-                best, at = result, i
+            if result > limit:
+                best, at, limit = result, i, to_beat(result, column.tolerance)
                 copy(left, halves.best_left)
     return best, at
 

@@ -1,6 +1,7 @@
 """Evaluate the criterion and compare scores."""
 
 import math
+import sys
 from typing import Any, NamedTuple
 
 from dichotome.data.arrays import Floats, Ints
@@ -12,6 +13,8 @@ TOLERANCE = 1e-12
 """Scores this close, or this close relative to their size if that is above 1, are a tie."""
 
 NO_SCORE = -math.inf
+
+_LARGEST = sys.float_info.max
 
 _ROUNDING_EPSILON = 1e-13
 """A share of a class's weight below this is rounding error, which a square root would blow up."""
@@ -39,8 +42,8 @@ class NoScoreError(Exception):
 
 @inline
 def to_beat(best: float, tolerance: float) -> float:
-    """The score that a later split must exceed to replace this one."""
-    return best if best == NO_SCORE else best + max(tolerance, TOLERANCE * abs(best))
+    """The score that a later split must exceed to replace this one. Any will replace NO_SCORE."""
+    return best + max(tolerance, TOLERANCE * min(abs(best), _LARGEST))
 
 
 @inline
