@@ -1,7 +1,9 @@
 import math
+import multiprocessing
 import random
 import sqlite3
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import attrs
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from dichotome import (
     ExportError,
     Feature,
+    Forest,
     Multiway,
     Node,
     OptionError,
@@ -144,6 +147,13 @@ def test_trees_on_both_sides_of_the_nesting_limit_run_in_sqlite():
         tree, columns = probing(bush(depth), 200)
         assert ("RECURSIVE" in export(tree, "sql")) == (depth > MOST_LEVELS)
         assert in_sqlite([(tree, columns)])[0][0] == tree.predict(columns).tolist()
+
+
+def test_sqlite_survives_a_forest_of_100000_nodes():
+    tree, columns = probing(bush(10), 5)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:  # a stack overflow ends the process
+        ((labels, _),) = pool.submit(in_sqlite, [(Forest.from_trees([tree] * 49), columns)]).result()
+    assert labels == tree.predict(columns).tolist()
 
 
 def test_the_text_grows_in_proportion_to_the_tree():

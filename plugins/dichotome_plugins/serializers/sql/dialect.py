@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from dichotome.plugin import Label
 
+_ROWS_PER_LIST = 2000
+_MOST_LISTS = 250  # SQLite allows 500 in a union
+
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
@@ -39,6 +42,8 @@ class Dialect(NamedTuple):
     """PostgreSQL reorders a walk's joins badly, so it gets a subquery there, which DuckDB is very slow to plan."""
     table_hint: str = ""
     """PostgreSQL scans a materialized table at each step of a walk, but hashes an inlined one once."""
+    short_lists: bool = True
+    """A long VALUES list overflows SQLite's stack, while PostgreSQL plans a union of short ones badly."""
 
     def text(self, text: str) -> str:
         plain = "'" + text.replace("'", "''") + "'"
@@ -67,6 +72,12 @@ class Dialect(NamedTuple):
         if isinstance(label, float):
             return self.number(label)
         return self.text(label) if isinstance(label, str) else str(label)
+
+    def values(self, rows: list[str]) -> str:
+        """A query that gives these rows."""
+        size = max(_ROWS_PER_LIST, math.ceil(len(rows) / _MOST_LISTS)) if self.short_lists else len(rows)
+        lists = ["VALUES\n  " + ",\n  ".join(rows[start : start + size]) + "\n" for start in range(0, len(rows), size)]
+        return lists[0] if len(lists) == 1 else " UNION ALL ".join(f"SELECT * FROM ({own}) AS part" for own in lists)
 
     def among(self, value: str, texts: Iterable[str]) -> str:
         literals = [self.text(text) for text in texts]
@@ -121,6 +132,7 @@ _POSTGRESQL = Dialect(
     escapes=True,
     joins_in_order=False,
     table_hint="NOT MATERIALIZED ",
+    short_lists=False,
 )
 
 DIALECTS = {"sqlite": _EMBEDDED, "duckdb": _EMBEDDED, "postgresql": _POSTGRESQL}

@@ -43,8 +43,8 @@ def outputs(model: Model, dialect: Dialect, probabilities: bool) -> tuple[list[s
     selects += [
         f"SELECT SUM(CASE a.class WHEN {k} THEN w.weight * a.probability ELSE 0e0 END) {walk.ENDS}" for k in classes
     ]
-    tables = [*inputs, walk.walk(model, dialect)]
-    return walk.tables(model, dialect, measures), [_subquery("WITH RECURSIVE", tables, select) for select in selects]
+    shared, reached = walk.tables(model, dialect, measures)
+    return shared, [_subquery("WITH RECURSIVE", [*inputs, reached], select) for select in selects]
 
 
 def _best_label(labels: list[str], measure: str) -> str:

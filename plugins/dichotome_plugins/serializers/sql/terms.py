@@ -24,19 +24,23 @@ class Terms:
             options.setdefault(branch, []).append(condition)
         return {branch: " OR ".join(own) for branch, own in options.items()}
 
-    def branch(self, node: Node, otherwise: int = UNDECIDED) -> str:
-        """The number of the branch that the node's split, or else a surrogate, chooses."""
-        arms = (arm for test in node_tests(self._tree, node) for arm in self._arms(test))
+    def branch(self, node: Node, otherwise: int = UNDECIDED, threshold: str = "") -> str:
+        """The number of the branch that the node's split, or else a surrogate, chooses.
+
+        `threshold` is an expression to write in place of the split's own.
+        """
+        test, *surrogates = node_tests(self._tree, node)
+        arms = [*self._arms(test, threshold), *(arm for own in surrogates for arm in self._arms(own))]
         return f"CASE {' '.join(f'WHEN {condition} THEN {branch}' for branch, condition in arms)} ELSE {otherwise} END"
 
-    def _arms(self, test: Surrogate) -> list[tuple[int, str]]:
+    def _arms(self, test: Surrogate, threshold: str = "") -> list[tuple[int, str]]:
         """Branches and their conditions, none of which holds for a missing value."""
         value, split = self._value(test), test.split
         assert not isinstance(split, IsMissing)  # node_tests gives none
         if isinstance(split, Threshold):
             if len(set(test.branches)) == 1:
                 return [(test.branches[0], f"{value} IS NOT NULL")]
-            cut = self.dialect.number(split.threshold)
+            cut = threshold or self.dialect.number(split.threshold)
             return list(zip(test.branches, [f"{value} <= {cut}", f"{value} > {cut}"], strict=True))
         groups: dict[int, list[str]] = {}
         for branch, group in zip(test.branches, split.groups, strict=True):
