@@ -181,6 +181,23 @@ def test_the_out_of_bag_score_uses_the_trees_that_did_not_see_each_row(options):
 
 
 @pytest.mark.parametrize(
+    ("left_out", "options", "accuracy"),
+    [
+        (None, {"missing": "surrogate"}, 0.8),
+        (5.0, {"class_weight": {"r": 0}}, 0.8),
+        (5.0, {"class_weight": {"r": 0}, "weights": [4, 1, 1, 1, 1] * 21}, 0.5),
+        (5.0, {"weights": [0, 1, 1, 1, 1] * 21}, 1),
+    ],
+)
+def test_rows_that_training_leaves_out_count_in_the_out_of_bag_score(left_out, options, accuracy):
+    """No tree learns the class r, and every tree tells p from q."""
+    table = {"x": [left_out, 0.0, 0.0, 1.0, 1.0] * 21, "y": list("rppqq") * 21}
+    forest = dichotome.fit(table, preset="forest", trees=40, **options)
+    assert forest.metadata["out_of_bag"] == pytest.approx({"accuracy": accuracy})
+    assert "out_of_bag" not in dichotome.fit(table, preset="extra_trees", trees=2, **options).metadata
+
+
+@pytest.mark.parametrize(
     ("wanted", "count"), [("sqrt", 4), ("log2", 4), (1, 1), (1.0, 20), (0.35, 7), (0.01, 1), (99, 20), (None, 20)]
 )
 def test_max_features_counts_columns_as_scikit_learn_does(wanted, count):

@@ -24,16 +24,16 @@ class TreeCollector:
         self._finished: dict[int, tuple[Tree, Array]] = {}
 
     def add(self, number: int, tree: Tree, draws: Array) -> None:
-        unseen = np.packbits(draws == 0)
+        drawn = np.packbits(draws)
         with self._lock:
-            self._finished[number] = tree, unseen
+            self._finished[number] = tree, drawn
             if self._progress:
                 self._progress(len(self._finished), self._wanted)
 
     def in_order(self) -> tuple[tuple[Tree, ...], tuple[Array, ...]]:
-        """The trees and, for each, as bits, the rows that it did not draw."""
-        trees, unseen = zip(*map(self._finished.__getitem__, range(self._wanted)), strict=True)
-        return trees, unseen
+        """The trees and, for each, as bits, the rows that it drew."""
+        trees, drawn = zip(*map(self._finished.__getitem__, range(self._wanted)), strict=True)
+        return trees, drawn
 
 
 def drawn_rows(sample: Sample, draws: Array) -> Sample:

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
 from dichotome.data import label_text
-from dichotome.data.arrays import Array, Floats
+from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.data.json_values import json_value
 from dichotome.data.sample import Sample
 from dichotome.engine import (
@@ -61,6 +61,13 @@ class Trace:
     """What became of `grown`, with the counts of the same rows."""
     tree: Tree
     """The result of the fit."""
+
+
+class _TrainingRows(NamedTuple):
+    sample: Sample  # with its final weights
+    weighting: ClassWeighting
+    blanks: list[int]  # by class: the rows that are left out because they have no value at all
+    positions: Ints  # in the sample that was given
 
 
 @attrs.frozen(eq=False)
@@ -153,17 +160,17 @@ class Learner:
 
         pruned, tree = self._fit_tree(sample, recording)
         if not grown:  # the pruner made its tree in some other way
-            rows, weighting, _ = self._training_rows(sample)
+            rows, weighting, *_ = self._training_rows(sample)
             recording(weighting.attach(rows), 0.0)
         part, first = grown[0]
         counted = with_rows(first, part)
         if self.wrapper:  # the rows that it made are no training rows
-            counted = attrs.evolve(first, rows=recounted(first, self._training_rows(sample)[0]).node_rows)
+            counted = attrs.evolve(first, rows=recounted(first, self._training_rows(sample).sample).node_rows)
         return Trace(part, counted, trace_searches(part, self.settings, first, depth), pruned, tree)
 
     def check(self, sample: Sample) -> None:
         """Raise what `fit` would for weights, costs or a criterion that do not suit the sample, without growing."""
-        check_shape(self._training_rows(sample)[0], self.settings)
+        check_shape(self._training_rows(sample).sample, self.settings)
 
     def unmet_limit(self, weights: Floats) -> tuple[str, float] | None:
         """The option that keeps rows of these weights from being split at all, and the size that it asks for."""
@@ -206,7 +213,7 @@ class Learner:
 
     def _fit_tree(self, sample: Sample, grow: Callable[[Sample, float], Tree]) -> tuple[Tree, Tree]:
         """The tree as it was pruned, and as it is finished."""
-        sample, weighting, blanks = self._training_rows(sample)
+        sample, weighting, blanks, _ = self._training_rows(sample)
         pruned, grown_from = self._grown_and_pruned(sample, weighting, grow, self.settings.seed)
         tree = pruned = attrs.evolve(pruned, metadata=self._metadata | self._sample_metadata(sample, pruned, blanks))
         if self.wrapper:
@@ -215,9 +222,9 @@ class Learner:
             tree = with_rows(tree, grown_from)
         return pruned, self.leaf.apply(tree) if self.leaf else tree
 
-    def _fit_forest(self, sample: Sample, scorer: CriterionScorer, progress: Progress | None) -> Forest:
+    def _fit_forest(self, given: Sample, scorer: CriterionScorer, progress: Progress | None) -> Forest:
         settings = self.settings
-        sample, weighting, blanks = self._training_rows(sample)
+        sample, weighting, blanks, positions = self._training_rows(given)
         collector, has_weights = TreeCollector(settings.trees or 1, progress), (sample.weights != 1).any()
 
         def finish(bagged: BaggedTree) -> None:
@@ -238,12 +245,11 @@ class Learner:
             collector.add(bagged.number, self.leaf.apply(tree) if self.leaf else tree, bagged.draws)
 
         threads = grow_trees(weighting.attach(sample), settings, scorer, finish)
-        trees, unseen = collector.in_order()
+        trees, drawn = collector.in_order()
         metadata = self._metadata | self._sample_metadata(sample, trees[0], blanks)
-        if "value_name" not in metadata:  # otherwise the answers are no estimates of the target
-            own_weights = attrs.evolve(sample, weights=sample.weights / weighting.class_weights[sample.labels])
-            if scores := out_of_bag(own_weights, trees, unseen, threads):
-                metadata["out_of_bag"] = scores
+        estimates_target = "value_name" not in metadata
+        if settings.bootstrap and estimates_target and (scores := out_of_bag(given, positions, trees, drawn, threads)):
+            metadata["out_of_bag"] = scores
         shared = trees[0].features, trees[0].classes, trees[0].class_type, trees[0].target
         return Forest(trees, *shared, metadata, costs=weighting.costs)
 
@@ -326,14 +332,13 @@ class Learner:
     def _metadata(self) -> dict[str, Any]:
         return {**self.describe(), "versions": _versions()}
 
-    def _training_rows(self, sample: Sample) -> tuple[Sample, ClassWeighting, list[int]]:
-        """The weighted rows to learn from, their classes' weighting, and by class the blank rows that are left out."""
+    def _training_rows(self, sample: Sample) -> _TrainingRows:
         if sample.task != self.task:
             raise OptionError(
                 f"The learner is configured for {self.task}, but the sample is prepared for {sample.task}. "
                 f"Give configure and prepare the same {option('task')}."
             )
-        sample, class_weights = weighted(sample, self.class_weight)
+        sample, class_weights, positions = weighted(sample, self.class_weight)
         costs = None if self.costs is None else self.costs.matrix(sample.classes)
         if costs is not None and np.array_equal(costs, costs.max() * (1 - np.eye(len(costs)))):
             costs = None  # equal costs change nothing
@@ -341,8 +346,8 @@ class Learner:
         # No surrogate can place a row that has no value at all, and rpart does not learn from one.
         if self.settings.missing == "surrogate" and (blank := blank_rows(sample)).any():
             blanks = np.bincount(sample.labels[blank], minlength=len(sample.classes)).tolist()
-            sample = sample.take(np.flatnonzero(~blank))
-        return sample, ClassWeighting(class_weights, costs), blanks
+            sample, positions = sample.take(np.flatnonzero(~blank)), positions[~blank]
+        return _TrainingRows(sample, ClassWeighting(class_weights, costs), blanks, positions)
 
 
 def _described(record: Component) -> dict[str, Any]:

@@ -19,12 +19,20 @@ _ANSWERS_PER_BATCH = 100_000
 """Small trees are walked several at a time, which shares the cost of the Python around them."""
 
 
-def out_of_bag(sample: Sample, trees: Sequence[Tree], unseen: Sequence[Array], threads: int) -> dict[str, float]:
-    """Scores by metric, over the rows that some tree did not see, given as bits. Empty if there are none."""
-    if trees[0].task != sample.task or not any(own.any() for own in unseen):
+def out_of_bag(
+    sample: Sample, positions: Ints, trees: Sequence[Tree], drawn: Sequence[Array], threads: int
+) -> dict[str, float]:
+    """Scores by metric, over the rows that some tree did not see. Empty if there are none.
+
+    `drawn` has a bit for each of the training rows, which lie at `positions`. No tree saw the sample's other rows.
+    """
+    if trees[0].task != sample.task:
         return {}
-    totals, votes = _votes(sample, trees, unseen, threads)
-    scored = votes > 0
+    if len(positions) < len(sample):  # the others go last, where the bits are padded with 0
+        sample = sample.take(np.append(positions, np.delete(np.arange(len(sample)), positions)))
+    totals, votes = _votes(sample, trees, drawn, threads)
+    if not (scored := (votes > 0) & (sample.weights > 0)).any():
+        return {}
     answers, weights = totals[scored] / votes[scored, None], sample.weights[scored]
     if sample.targets is None:
         right = trees[0].decide(answers) == sample.labels[scored]
@@ -35,14 +43,14 @@ def out_of_bag(sample: Sample, trees: Sequence[Tree], unseen: Sequence[Array], t
     return {"rmse": error**0.5} | ({"r2": 1 - error / variance} if np.ptp(truth) and variance else {})
 
 
-def _votes(sample: Sample, trees: Sequence[Tree], unseen: Sequence[Array], threads: int) -> tuple[Floats, Floats]:
+def _votes(sample: Sample, trees: Sequence[Tree], drawn: Sequence[Array], threads: int) -> tuple[Floats, Floats]:
     """Each row's sum of answers, and their number. They are added in the trees' order, since sums round."""
     features = trees[0].features
     rows = next(Inputs.read(sample.table, features, range(len(features))).chunks(len(sample)))
     totals, votes = np.zeros((len(sample), len(sample.classes) or 1)), np.zeros(len(sample))
     size, n_walks = max(_ANSWERS_PER_BATCH // totals.size, 1), len(trees) * len(sample) // 3
     jobs = [
-        partial(_answers, trees[first : first + size], unseen[first : first + size], rows, n_walks)
+        partial(_answers, trees[first : first + size], drawn[first : first + size], rows, n_walks)
         for first in range(0, len(trees), size)
     ]
     for first in range(0, len(jobs), threads):
@@ -51,9 +59,9 @@ def _votes(sample: Sample, trees: Sequence[Tree], unseen: Sequence[Array], threa
     return totals, votes
 
 
-def _answers(trees: Sequence[Tree], unseen: Sequence[Array], rows: Floats, n_walks: int) -> tuple[Ints, Floats]:
+def _answers(trees: Sequence[Tree], drawn: Sequence[Array], rows: Floats, n_walks: int) -> tuple[Ints, Floats]:
     """Each tree's unseen rows, and its answers. A copy is walked, so that the trees keep nothing that a walk caches."""
-    owners, chosen = np.divmod(np.flatnonzero(np.unpackbits(unseen, axis=1, count=len(rows)).view(bool)), len(rows))
+    owners, chosen = np.divmod(np.flatnonzero(np.unpackbits(drawn, axis=1, count=len(rows)) == 0), len(rows))
     if not len(chosen):
         return chosen, np.empty((0, 1))
     flat, roots = side_by_side([tree.flat for tree in trees])

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from dichotome.data import Label, label_text
-from dichotome.data.arrays import Array, Floats
+from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.data.sample import Sample
 from dichotome.errors import DataError, OptionError, did_you_mean, listing, option
 from dichotome.model import Tree
@@ -38,20 +38,20 @@ def class_positions(name: str, labels: Iterable[Any], classes: tuple[Label, ...]
     return positions
 
 
-def weighted(sample: Sample, class_weight: ClassWeight) -> tuple[Sample, Floats]:
-    """The sample with class weights applied and rows of no weight dropped; and what each class was multiplied by."""
+def weighted(sample: Sample, class_weight: ClassWeight) -> tuple[Sample, Floats, Ints]:
+    """The rows that have any weight, with class weights applied; what each class was multiplied by; their positions."""
     factors = _class_weights(sample, class_weight)
-    kept = (sample.weights > 0) & (factors > 0)[sample.labels]
-    if not kept.any():
+    kept = np.flatnonzero((sample.weights > 0) & (factors > 0)[sample.labels])
+    if not len(kept):
         raise DataError("Every row has a weight of zero. Give at least one row a weight above 0.")
-    if not kept.all():
-        sample = sample.take(np.flatnonzero(kept))
+    if len(kept) < len(sample):
+        sample = sample.take(kept)
     own = _at_least_one_on_average(sample.weights)
     if class_weight is None:
-        return attrs.evolve(sample, weights=own), factors
+        return attrs.evolve(sample, weights=own), factors, kept
     weights = _at_least_one_on_average(sample.weights * factors[sample.labels])
     factors = np.where(factors > 0, factors * (weights.sum() / (own @ factors[sample.labels])), 1.0)
-    return attrs.evolve(sample, weights=own * factors[sample.labels]), factors
+    return attrs.evolve(sample, weights=own * factors[sample.labels]), factors, kept
 
 
 def blank_rows(sample: Sample) -> Array:
