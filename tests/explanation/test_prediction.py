@@ -84,3 +84,11 @@ def test_a_table_needs_a_row_that_it_has():
     for row, message in [(None, "Say which one"), (2, "rows 0 to 1"), (-1, "rows 0 to 1")]:
         with pytest.raises(OptionError, match=message):
             explain_row(sky_tree(), {"sky": ["rain", "sun"]}, row)
+
+
+def test_an_empty_leaf_of_a_regression_tree_answers_with_its_parents_mean():
+    tree = fit({"g": list("ppqqq"), "c": list("ababc"), "y": [1, 2, 50, 60, 70]}, task="regression")
+    explanation = explain_row(tree, {"g": "p", "c": "c"})
+    assert explanation.prediction == 1.5
+    assert "No training row reached this leaf." in prose(explanation.text())
+    assert "No training row reached this leaf." in explanation.html()

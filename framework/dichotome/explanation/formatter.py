@@ -86,11 +86,12 @@ class Formatter:
         """'14 rows (5 No, 9 Yes)', or '14 rows (5 of class 0, 9 of class 1)'. Without classes, '14 rows'."""
         size = (total or self.rows)(counts.sum())
         present = np.count_nonzero(counts)
-        if present and not names:
+        if not present:
+            return "no rows"
+        if not names:
             return size
-        if present < 2:
-            alone = ("" if counts.sum() == 1 else "all ") + _of(names[int(counts.argmax())])
-            return f"{size} ({alone})" if present else "no rows"
+        if present == 1:
+            return f"{size} ({'' if counts.sum() == 1 else 'all '}{_of(names[int(counts.argmax())])})"
         own = commonest(counts, self.most(_MOST_CLASSES_NAMED))
         parts = [f"{self.count(counts[k])} {_of(names[k])}" for k in own]
         if len(own) < present:
