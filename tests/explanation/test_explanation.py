@@ -220,3 +220,19 @@ def test_scores_are_drawn_for_any_node_with_candidates():
 def test_bad_options_are_refused(bad):
     with pytest.raises(OptionError):
         explain(XOR, **bad)
+
+
+def test_what_was_drawn_at_random_is_not_called_the_best():
+    table = read_table(PENGUINS)
+    text = prose(explain(table, "species", preset="extra_trees", trees=None, max_features=None, full=True).text())
+    assert "is drawn at random" in text
+    assert ", random cut at" in text
+    assert ", two random groups" in text
+    assert "best" not in text
+
+
+def test_drawn_columns_are_named_as_such_and_break_a_tie_by_their_order():
+    table = {name: list("aabb") for name in "pqr"} | {"y": list("nnyy")}
+    text = prose(explain(table, max_features=2).text())
+    assert "Each node draws 2 of the columns at random" in text
+    assert "the column that was drawn first wins" in text

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dichotome.data.arrays import Counts, Floats, Ints
-from dichotome.engine import Candidate, Search
+from dichotome.engine import Candidate, Search, Settings
 from dichotome.errors import listing, plural
 from dichotome.explanation.formatter import Formatter
 from dichotome.explanation.impurities import impurity_equation
@@ -16,7 +16,7 @@ from dichotome.model import IsMissing, Multiway, Subset, Threshold, Tree, printa
 from dichotome.model.formatting import branch_names, commonest, shorten
 from dichotome.model.text import threshold_text
 from dichotome.model.tree_top import heaviest
-from dichotome.plugin.criterion import ENTROPY, Criterion
+from dichotome.plugin.criterion import ENTROPY
 from dichotome.render.blocks import Block, Equation, Equations, Paragraph, Section, TextTable
 
 _MOST_BRANCHES, MOST_COLUMNS = 12, 6
@@ -26,7 +26,8 @@ _LONGEST_LABEL, LONGEST_HEADER, _LONGEST_GROUP = 32, 18, 400
 class CandidateWriter(ABC):
     """Writes out the candidates of one tree. A subclass knows one kind of table. `classes` are the target's."""
 
-    def __init__(self, tree: Tree, classes: Sequence[str], criterion: Criterion, fmt: Formatter) -> None:
+    def __init__(self, tree: Tree, classes: Sequence[str], settings: Settings, fmt: Formatter) -> None:
+        criterion, self.random_cuts = settings.criterion, settings.random_cuts
         self.tree, self.features, self.classes, self.criterion, self.fmt = tree, tree.features, classes, criterion, fmt
         self.label = criterion.label or ("drop" if criterion.impurity else "score")
         self.heading = capitalised(self.label)
@@ -86,12 +87,13 @@ class CandidateWriter(ABC):
         split, table, fmt = candidate.split, candidate.table, self.fmt
         labels = branch_names(split, self.features, named=False, typeset=fmt.typeset)
         title, blocks, feature = self.name(candidate.feature), list[Block](), self.features[split.feature]
+        found = "random" if self.random_cuts else "best"
         if isinstance(split, Threshold):
-            title += f", best cut at {threshold_text(split.threshold, feature)}"
+            title += f", {found} cut at {threshold_text(split.threshold, feature)}"
         elif isinstance(split, Subset) and feature.ordered:
-            title += f", best cut after {fmt.short(printable(split.groups[0][-1]), _LONGEST_LABEL)}"
+            title += f", {found} cut after {fmt.short(printable(split.groups[0][-1]), _LONGEST_LABEL)}"
         elif isinstance(split, Subset) and sum(map(len, split.groups)) > 2:
-            title += ", best two groups"
+            title += ", two random groups" if self.random_cuts else ", best two groups"
             if max(map(len, labels)) > _LONGEST_LABEL:
                 groups = branch_names(
                     split, self.features, named=False, typeset=False, max_length=fmt.most(_LONGEST_GROUP)
@@ -128,6 +130,9 @@ class CandidateWriter(ABC):
         start = f"With no value: {fmt.size(self.sizes(blanks[None])[0])}."
         if isinstance(split, Multiway):
             return [Paragraph(f"{start} They get a branch of their own.", "note")]
+        if self.random_cuts:
+            branch = fmt.short(labels[split.missing_branch], _LONGEST_LABEL)
+            return [Paragraph(f"{start} They are counted in the branch {branch}.", "note")]
         if isinstance(split, IsMissing):
             text = f"{start} Alone, they score at least as well as in either branch of any split of the values."
             return [Paragraph(text, "note")]

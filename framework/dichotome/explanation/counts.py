@@ -9,12 +9,12 @@ import numpy as np
 
 from dichotome.data.arrays import Counts, Floats
 from dichotome.data.json_values import json_value
-from dichotome.engine import Candidate
+from dichotome.engine import Candidate, Settings
 from dichotome.explanation.candidates import CandidateWriter, capitalised, fraction_of, has_unknown
 from dichotome.explanation.formatter import Formatter
 from dichotome.explanation.impurities import added, entropy_in_steps, impurity_equation, with_parameters
 from dichotome.model import Tree
-from dichotome.plugin.criterion import ENTROPY, Criterion, Impurity
+from dichotome.plugin.criterion import ENTROPY, Impurity
 from dichotome.render.blocks import Block, Equation, Equations, Paragraph, TextTable
 
 _FEW_BRANCHES = 4
@@ -36,8 +36,9 @@ class BranchRow:
 
 
 class CountsWriter(CandidateWriter):
-    def __init__(self, tree: Tree, classes: Sequence[str], criterion: Criterion, fmt: Formatter) -> None:
-        super().__init__(tree, classes, criterion, fmt)
+    def __init__(self, tree: Tree, classes: Sequence[str], settings: Settings, fmt: Formatter) -> None:
+        super().__init__(tree, classes, settings, fmt)
+        criterion = settings.criterion
         self.own_impurity = with_parameters(criterion.impurity, criterion)
         """The impurity whose drop is the score, if there is one."""
         self.denominator = with_parameters(criterion.denominator, criterion)

@@ -157,13 +157,13 @@ class CutWriter:
     def _table(self, cuts: Cuts, candidate: Candidate) -> list[Block]:
         writer, fmt = self._writer, self._writer.fmt
         by_class = cuts.sides.ndim == 3 and not writer.criterion.takes_sums and len(writer.classes) <= _MOST_CLASSES
-        rows = []
+        rows, found = [], "drawn" if writer.random_cuts else "best"
         for i, (threshold, table) in enumerate(zip(cuts.thresholds.tolist(), cuts.sides, strict=True)):
             sides = ["/".join(map(fmt.count, side)) for side in (table if by_class else writer.sizes(table)[:, None])]
             if cuts.missing_sides is not None:
                 sides[cuts.missing_sides[i]] += " +?"
             score = "vetoed" if cuts.scores[i] == -math.inf else fmt.number(cuts.scores[i])
-            result = "best" if i == cuts.best else "" if cuts.allowed[i] else "too small"
+            result = found if i == cuts.best else "" if cuts.allowed[i] else "too small"
             rows.append([self._name(threshold, candidate), *sides, score, result])
         counted = "/".join(writer.classes) if by_class else writer.size_header.lower()
         note = f"{self._subject(candidate)} at every cut, with the {counted} on each side."

@@ -48,13 +48,14 @@ class NodeWriter:
         self.classes = [fmt.short(name, 60) for name in class_names(self.tree.classes)]
         if sample.targets is not None and (variance := float(np.var(sample.targets))) > 1e-200:
             self.fmt = attrs.evolve(fmt, extra_decimals=max(-math.floor(math.log10(variance)) - 1, 0))
+        self.columns_drawn = learner.settings.columns_drawn(len(self.tree.features))
         self.candidates = self._candidate_writer()
         self.conditions = Conditions(self.tree, self.fmt)
         self.cuts = CutWriter(trace.sample, learner.settings, self.candidates, self.searches)
 
     def _candidate_writer(self) -> CandidateWriter:
-        criterion, sample = self.learner.settings.criterion, self.trace.sample
-        given = self.tree, [self.fmt.short(name, 60) for name in class_names(sample.classes)], criterion, self.fmt
+        settings, criterion, sample = self.learner.settings, self.learner.settings.criterion, self.trace.sample
+        given = self.tree, [self.fmt.short(name, 60) for name in class_names(sample.classes)], settings, self.fmt
         if criterion.groups:
             return GroupsWriter(*given, sample.side["group"].categories or ())
         if SquaresWriter.suits(criterion, self.searches.values()):
@@ -209,6 +210,8 @@ class NodeWriter:
             text += f"of the columns whose {name} reaches the average, it has the highest ratio, {value}."
         if tied := [self.candidates.name(candidate.feature) for candidate in order if candidate.outcome == "tied"]:
             rule = "the first column wins" if settings.ties == "first" else f"it was drawn with seed {settings.seed}"
+            if self.columns_drawn < len(self.tree.features):
+                rule = "the column that was drawn first wins"
             text += f" It ties with {listing(tied, 12)}; {rule}."
         if settings.criterion.impurity and abs(winner.score or 0.0) < 1e-12:
             text += " Nothing is gained yet, but growth goes on because a later split may gain."

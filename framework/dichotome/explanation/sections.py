@@ -75,8 +75,14 @@ def _selection_rules(writer: NodeWriter) -> Iterator[str]:
         yield f"The criterion also gets these facts about each split: {listing(criterion.facts)}."
     if criterion.vetoes:
         yield "It may veto a split, which is then no candidate."
+    if writer.columns_drawn < len(table.columns):
+        yield f"Each node draws {writer.columns_drawn:,} of the columns at random, and more if none can be split."
+    if settings.random_cuts:
+        yield "A column's cut, or its division into two groups, is drawn at random and not searched for."
     if any(column.missing.any() for column in table.columns):
-        if settings.missing == "learn":
+        if settings.missing == "learn" and settings.random_cuts:
+            yield "A column is scored on all rows, with those that have no value in one of its branches."
+        elif settings.missing == "learn":
             yield "A column is scored on all rows, with those that have no value in the branch where they score best."
         elif criterion.scale_by_known:
             yield "A column is scored on the rows that have a value for it, and then scaled by their share."

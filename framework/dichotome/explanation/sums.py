@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dichotome.data.arrays import Floats
-from dichotome.engine import Candidate, Search
+from dichotome.engine import Candidate, Search, Settings
 from dichotome.explanation.candidates import LONGEST_HEADER, MOST_COLUMNS, CandidateWriter, fraction_of, has_unknown
 from dichotome.explanation.formatter import Formatter
 from dichotome.explanation.impurities import added
@@ -62,9 +62,9 @@ class SumsWriter(CandidateWriter):
 
 class GroupsWriter(SumsWriter):
     def __init__(
-        self, tree: Tree, classes: Sequence[str], criterion: Criterion, fmt: Formatter, groups: Sequence[str]
+        self, tree: Tree, classes: Sequence[str], settings: Settings, fmt: Formatter, groups: Sequence[str]
     ) -> None:
-        super().__init__(tree, classes, criterion, fmt)
+        super().__init__(tree, classes, settings, fmt)
         self._groups = [fmt.short(printable(group), LONGEST_HEADER) for group in groups]
 
     def _table_meaning(self) -> str:
