@@ -76,6 +76,8 @@ def test_export_says_what_the_columns_take(tmp_path):
         "Column 'rate' takes percentages: 15 for 15%, not the 0.15 that a spreadsheet stores; "
         "1.234,5 as text for the number 1234.5; '?' as missing.\n"
     )
+    for format in ("lightgbm", "rules"):  # neither reads such text
+        assert run("export", tmp_path / "rates.json", "--format", format).stderr == ""
 
 
 @pytest.mark.parametrize(("low", "high", "noted"), [(0.15, 0.5, True), (0, 1, False), (15, 50, False)])

@@ -4,7 +4,7 @@ import numpy as np
 from dichotome.cli.options import chosen_model, plugin_option, refuse_overwrite, tree_option
 from dichotome.data import Feature
 from dichotome.errors import OptionError, listing, option
-from dichotome.io.storage import export, load, save
+from dichotome.io.storage import export, load, save, serializer_for
 from dichotome.model import Model, printable
 from dichotome.plugin.registry import installed
 from dichotome.plugin.serializer import Serializer
@@ -19,8 +19,8 @@ from dichotome.plugin.serializer import Serializer
 def command(tree: str, output: str | None, format: str | None, number: int | None) -> None:
     """Write the saved TREE, or forest, in another format.
 
-    'dichotome plugins' lists the formats, with their file extensions and parameters. Notes say which
-    units and formats the tree's columns take.
+    'dichotome plugins' lists the formats, with their file extensions and parameters. For a format that
+    reads raw values, notes say which units and formats the tree's columns take.
     """
     refuse_overwrite(output, tree)
     if not output and format is None:
@@ -32,6 +32,11 @@ def command(tree: str, output: str | None, format: str | None, number: int | Non
         click.echo(f"Saved the {model.kind} to {output}.", err=True)
     else:
         _print(model, format or "")
+    if serializer_for(output or "", format).raw_inputs:
+        _print_input_notes(model)
+
+
+def _print_input_notes(model: Model) -> None:
     for position in model.used_features:
         if expected := _expected(model.features[position]):
             click.echo(printable(f"Column {model.features[position].name!r} takes {expected}."), err=True)

@@ -32,6 +32,8 @@ class Serializer(Component):
     """The kinds of tree that it writes. It is never given another."""
     forests: bool = attrs.field(default=False, kw_only=True)
     """Whether it takes a Forest too. A tree's `trees` is the tree itself, so one loop serves both."""
+    raw_inputs: bool = attrs.field(default=False, kw_only=True)
+    """Whether the file predicts from raw values, by the features' input rules. `dichotome export` then prints those."""
 
     def __attrs_post_init__(self) -> None:
         if not all(isinstance(end, str) and end.startswith(".") and len(end) > 1 for end in self.suffixes):

@@ -19,14 +19,14 @@ from dichotome_plugins.serializers.sql import DIALECTS, to_sql
 @hookimpl
 def dichotome_serializers() -> list[Serializer]:
     depth = {"max_depth": Allowed(at_least=0)}
-    any_model = partial(Serializer, tasks=TASKS, forests=True)
+    any_model = partial(Serializer, tasks=TASKS, forests=True, raw_inputs=True)
     return [
         any_model("json", to_json, suffixes=[".json"], load=from_json),
         any_model("onnx", to_onnx, suffixes=[".onnx"]),
         any_model("pmml", to_pmml, suffixes=[".pmml"]),
         any_model("sql", to_sql, suffixes=[".sql"], allowed={"dialect": Allowed(words=tuple(DIALECTS))}),
         any_model("python", to_python, suffixes=[".py"]),
-        any_model("lightgbm", to_lightgbm, suffixes=[".lgb"]),
+        any_model("lightgbm", to_lightgbm, suffixes=[".lgb"], raw_inputs=False),
         Serializer("rules", to_rules, suffixes=[".rules", ".txt"], tasks=TASKS),
         Serializer("rules_csv", to_rules_csv, suffixes=[".csv"], tasks=TASKS),
         Serializer("rules_xlsx", to_rules_xlsx, suffixes=[".xlsx"], tasks=TASKS),
