@@ -3,12 +3,15 @@
 Tables and a loop, because Python refuses `if` statements nested more than 98 deep.
 """
 
+import json
 import re
 from importlib.resources import files
 
 from dichotome import Feature, IsMissing, Model, Node, Threshold, Tree
 from dichotome.plugin import fallback_shares, node_tests
 from dichotome_plugins.serializers.common import each_tree, label_gains
+
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def to_python(tree: Model) -> str:
@@ -43,7 +46,7 @@ def _rules(feature: Feature) -> dict[str, object]:
 
 
 def _nodes(tree: Tree) -> str:
-    lines = "".join(f"        {_node(tree, number, node)!r},\n" for number, node in enumerate(tree.nodes))
+    lines = "".join(f"        {_as_json(_node(tree, number, node))!r},\n" for number, node in enumerate(tree.nodes))
     return f"[\n{lines}    ]"
 
 
@@ -54,7 +57,7 @@ def _node(tree: Tree, number: int, node: Node) -> tuple[object, ...]:
         name = tree.features[test.split.feature].name
         children = [node.children[branch] for branch in test.branches]
         if isinstance(test.split, Threshold):
-            tests.append((name, test.split.threshold, {False: children[0], True: children[1]}))
+            tests.append((name, test.split.threshold, {"<=": children[0], ">": children[1]}))
         else:
             pairs = zip(test.split.groups, children, strict=True)
             tests.append((name, None, {category: child for group, child in pairs for category in group}))

@@ -5,11 +5,13 @@ A row maps column names to values, as a dict does: text as the training data spe
 None and NaN are missing. A value that cannot be read raises a ValueError.
 """
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
+from functools import lru_cache
 from math import inf, nan
 from typing import Any
 
@@ -20,9 +22,12 @@ GAINS: list[Any] = []
 # The columns that a row needs, each with its type and the rules for reading it.
 FEATURES: dict[str, Any] = {}
 # A tree is a list of nodes, and the answer is the mean over the trees.
-# A node is (answer, tests, fallback). A test is (column, threshold, routes), where routes lead from
-# a category, or from `value > threshold`, to a node. A row that no test decides is shared out by fallback.
+# A node is [answer, tests, fallback]. A test is [column, threshold, routes], where routes lead from
+# a category, or from a side of the threshold, to a node. A row that no test decides is shared out by fallback.
+# Nodes are JSON text, since compiling a large forest's as Python would take gigabytes.
 TREES: list[Any] = []
+
+_parse_node = lru_cache(maxsize=None)(json.loads)
 
 
 def predict(row: Mapping[str, Any]) -> Any:
@@ -49,14 +54,14 @@ def _answer(values: Mapping[str, Any]) -> list[float]:
 
 
 def _walk(nodes: Any, values: Mapping[str, Any]) -> list[float]:
-    totals = [0.0] * len(nodes[0][0])
+    totals = [0.0] * len(_parse_node(nodes[0])[0])
     waiting = [(0, 1.0)]
     while waiting:
         number, weight = waiting.pop()
-        answer, tests, fallback = nodes[number]
+        answer, tests, fallback = _parse_node(nodes[number])
         for name, threshold, routes in tests:
             value = values[name]
-            key = value if threshold is None or value is None else value > threshold
+            key = value if threshold is None or value is None else ">" if value > threshold else "<="
             if key in routes:
                 waiting.append((routes[key], weight))
                 break

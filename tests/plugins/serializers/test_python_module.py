@@ -1,11 +1,12 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from dichotome import save
+from dichotome import Forest, export, save
 from tests.plugins.serializers.cases import chain, stump
 from tests.runtimes.programs import python_module
 
@@ -39,3 +40,14 @@ def test_cells_from_a_csv_reader_or_a_frame_are_understood():
 def test_an_absent_column_is_an_error_that_names_it():
     with pytest.raises(KeyError, match="'x'"):
         python_module(chain(1))["predict"]({"X": 1})
+
+
+def test_compiling_a_forests_module_takes_little_more_memory_than_its_text():
+    source = export(Forest.from_trees([chain(1000)] * 5), "python")
+    tracemalloc.start()
+    try:
+        compile(source, "model.py", "exec")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 50 * len(source)  # as nested literals, the nodes take over 100 times as much
