@@ -7,7 +7,7 @@ import numpy as np
 from dichotome.data.arrays import Array, Floats, Ints
 from dichotome.data.feature import UNSEEN
 from dichotome.model.flat import BLEND, STOP, THRESHOLD, FlatTree
-from dichotome.native import Kernel, inline, no_alloc, prefetch
+from dichotome.native import Kernel, copy_many, inline, no_alloc, prefetch
 
 _JUMP = np.dtype([("threshold", np.float64), ("second", np.int64), ("feature", np.uint32), ("next", np.uint32, 3)])
 _BATCH = 72
@@ -125,7 +125,7 @@ def branches_of(flat: FlatTree, node: int, rows: Floats, chosen: Ints, branches:
 def _jump(jumps: Jumps, values: Floats, moving: Ints, count: int, with_sets: bool, with_undecided: bool) -> None:
     """Move each row down one level. Branchless, to avoid mispredictions."""
     for i in range(count):
-        node = moving[_PREVIOUS, i] = moving[_NODE, i]
+        node = moving[_NODE, i]
         jump = jumps.nodes[node]
         value = values[moving[_OFFSET, i] + jump["feature"]]
         second, undecided = int(value > jump["threshold"]), int(value != value)
@@ -138,39 +138,37 @@ def _jump(jumps: Jumps, values: Floats, moving: Ints, count: int, with_sets: boo
 
 
 @inline
-def _jump_ahead(jumps: Jumps, values: Floats, ends: Ints, moving: Ints) -> None:
-    """Move the rows down together, so that their memory reads overlap, and drop those that have come to rest."""
-    count, offsets, slots, nodes = len(ends), moving[_OFFSET], moving[_SLOT], moving[_NODE]
+def _jump_ahead(jumps: Jumps, values: Floats, ends: Ints, moving: Ints, count: int) -> int:
+    """Move the rows down together, so that their memory reads overlap. Returns how many have not come to rest."""
+    offsets, slots, nodes, kept = moving[_OFFSET], moving[_SLOT], moving[_NODE], 0
+    for level in range(_LEVELS_PER_ROUND):
+        if level == _LEVELS_PER_ROUND - 1:  # in bulk: a second store in `_jump` slows it by up to a fifth
+            copy_many(nodes[:count], moving[_PREVIOUS])
+        if len(jumps.undecided):  # with constants, each case is compiled without the others' steps
+            _jump(jumps, values, moving, count, True, True)
+        elif jumps.has_sets:
+            _jump(jumps, values, moving, count, True, False)
+        else:
+            _jump(jumps, values, moving, count, False, False)
     for i in range(count):
-        slots[i], nodes[i] = i, ends[i]
-    while count:
-        for _ in range(_LEVELS_PER_ROUND):
-            if len(jumps.undecided):  # with constants, each case is compiled without the others' steps
-                _jump(jumps, values, moving, count, True, True)
-            elif jumps.has_sets:
-                _jump(jumps, values, moving, count, True, False)
-            else:
-                _jump(jumps, values, moving, count, False, False)
-        kept = 0
-        for i in range(count):
-            offset, slot, node = offsets[i], slots[i], nodes[i]
-            ends[slot], offsets[kept], slots[kept], nodes[kept] = node, offset, slot, node
-            kept += int(node != moving[_PREVIOUS, i])
-        count = kept
+        offset, slot, node = offsets[i], slots[i], nodes[i]
+        ends[slot], offsets[kept], slots[kept], nodes[kept] = node, offset, slot, node
+        kept += int(node != moving[_PREVIOUS, i])
+    return kept
 
 
 @Kernel
 def find_end_nodes(flat: FlatTree, jumps: Jumps, rows: Floats, chosen: Ints, ends: Ints) -> None:
     """Store, for each chosen row, its leaf or the first node at which it is undecided. `ends` comes with the starts."""
-    if len(jumps.nodes):
-        values, moving = rows.ravel(), np.empty((4, _BATCH), dtype=np.int64)
-        for start in range(0, len(ends), _BATCH):
-            batch = ends[start : start + _BATCH]
-            for i in range(len(batch)):
-                offset = moving[_OFFSET, i] = (chosen[start + i] if len(chosen) else start + i) * rows.shape[1]
-                for ahead in range(0, min(rows.shape[1], _MOST_PREFETCHED), _CACHE_LINE):
-                    prefetch(values, offset + ahead)
-            _jump_ahead(jumps, values, batch, moving)
+    values, moving, count, started = rows.ravel(), np.empty((4, _BATCH), dtype=np.int64), 0, 0
+    while len(jumps.nodes) and (count or started < len(ends)):
+        for slot in range(started, min(started + _BATCH - count, len(ends))):  # in place of those that came to rest
+            offset = (chosen[slot] if len(chosen) else slot) * rows.shape[1]
+            moving[_OFFSET, count], moving[_SLOT, count], moving[_NODE, count] = offset, slot, ends[slot]
+            for ahead in range(0, min(rows.shape[1], _MOST_PREFETCHED), _CACHE_LINE):
+                prefetch(values, offset + ahead)
+            count, started = count + 1, slot + 1
+        count = _jump_ahead(jumps, values, ends, moving, count)
     _descend(flat, rows, chosen, ends)
 
 
