@@ -11,7 +11,7 @@ from benchmarks.in_process import ROWS, external, one_hot, ours, read
 from benchmarks.peers import Ranger
 from benchmarks.processes import python
 from benchmarks.same_tree import as_columns, synthetic
-from benchmarks.timing import Runner, compare, print_row, timed
+from benchmarks.timing import Runner, compare, one_core, print_row, timed
 from dichotome import Forest, fit, prepare
 
 TREES = 10
@@ -78,7 +78,8 @@ def public_forests(folder: Path, rounds: int) -> None:
             "scikit-learn, one-hot": scikit_learn(*one_hot(frame), 100),
             "the same, with its out-of-bag score": scikit_learn(*one_hot(frame), 100, oob_score=True),
         }
-        compare(f"Forest of 100 on {name}", ours(frame, preset="forest"), peers, repeats, None)
+        with one_core():
+            compare(f"Forest of 100 on {name}", ours(frame, preset="forest"), peers, repeats, None)
 
 
 def forest_prediction(rounds: int) -> None:
@@ -89,7 +90,8 @@ def forest_prediction(rounds: int) -> None:
     model = RandomForestClassifier(random_state=0).fit(training, labels)
     own = timed(lambda: Forest.from_trees(forest.trees).predict(new), lambda _: forest.n_leaves)
     peer = timed(lambda: model.predict(new), lambda _: sum(tree.get_n_leaves() for tree in model))
-    compare("Predict 100,000 rows with 100 trees", own, {"scikit-learn": peer}, 3 * rounds, 0.05)
+    with one_core():
+        compare("Predict 100,000 rows with 100 trees", own, {"scikit-learn": peer}, 3 * rounds, 0.05)
 
 
 def forest_memory(rounds: int) -> None:

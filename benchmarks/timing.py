@@ -1,9 +1,11 @@
 """Timing Dichotome and its peers in turn, and printing the ratios."""
 
 import gc
+import os
 import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -23,6 +25,20 @@ def timed(work: Callable[[], object], leaves: Callable[[object], float] | None =
         return Run(time.perf_counter() - start, leaves and leaves(result))
 
     return run
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Give both sides the same core. We work on a new thread, which Linux would put on another, and cores differ."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def print_header() -> None:
