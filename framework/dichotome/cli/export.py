@@ -27,12 +27,13 @@ def command(tree: str, output: str | None, format: str | None, number: int | Non
         names = listing(record.name for record in installed(Serializer))
         raise OptionError(f"Give a file to write with {option('output')}, or a {option('format')} to print: {names}.")
     model = chosen_model(load(tree), number)
+    serializer = serializer_for(output or "", format)
     if output:
-        save(model, output, format)
+        save(model, output, serializer)
         click.echo(f"Saved the {model.kind} to {output}.", err=True)
     else:
-        _print(model, format or "")
-    if serializer_for(output or "", format).raw_inputs:
+        _print(export(model, serializer), format)
+    if serializer.raw_inputs:
         _print_input_notes(model)
 
 
@@ -45,8 +46,7 @@ def _print_input_notes(model: Model) -> None:
         click.echo(printable(note), err=True)
 
 
-def _print(tree: Model, format: str) -> None:
-    content = export(tree, format)
+def _print(content: str | bytes, format: str | None) -> None:
     if isinstance(content, bytes):
         raise OptionError(f"The format {format!r} is not text. Give a file to write with {option('output')}.")
     click.echo(content.encode(), nl=False)  # as bytes, so that `> FILE` gives what -o gives

@@ -28,10 +28,11 @@ def out_of_bag(
     """
     if trees[0].task != sample.task:
         return {}
-    if len(positions) < len(sample):  # the others go last, where the bits are padded with 0
-        sample = sample.take(np.append(positions, np.delete(np.arange(len(sample)), positions)))
+    if len(positions) < len(sample):  # the others that have any weight go last, where the bits are padded with 0
+        others = np.setdiff1d(np.flatnonzero(sample.weights), positions, assume_unique=True)
+        sample = sample.take(np.append(positions, others))
     totals, votes = _votes(sample, trees, drawn, threads)
-    if not (scored := (votes > 0) & (sample.weights > 0)).any():
+    if not (scored := votes > 0).any():
         return {}
     answers, weights = totals[scored] / votes[scored, None], sample.weights[scored]
     if sample.targets is None:

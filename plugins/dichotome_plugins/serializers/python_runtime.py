@@ -54,7 +54,7 @@ def _answer(values: Mapping[str, Any]) -> list[float]:
 
 
 def _walk(nodes: Any, values: Mapping[str, Any]) -> list[float]:
-    totals = [0.0] * len(_parse_node(nodes[0])[0])
+    totals = [0.0] * (len(CLASSES) or 1)
     waiting = [(0, 1.0)]
     while waiting:
         number, weight = waiting.pop()
